@@ -1,0 +1,1 @@
+"""The ports, implemented. Each module hides its vendor whole."""

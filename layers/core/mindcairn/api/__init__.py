@@ -1,0 +1,1 @@
+"""HTTP and MCP, both served from one registry of tools."""

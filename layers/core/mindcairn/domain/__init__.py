@@ -1,0 +1,1 @@
+"""Rules and ranking: pure functions over plain values, with no I/O and no clock."""

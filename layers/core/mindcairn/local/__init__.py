@@ -1,0 +1,1 @@
+"""The local stack: the deployed functions, run against emulated AWS on loopback."""
