@@ -1,0 +1,113 @@
+"""One search of one space. FTS5 gives the postings and the scoring is done here, because FTS5's
+own BM25 counts the documents of every space, and scores a row at a time."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindcairn.adapters.embedded_index.catalog import Catalog, Mask
+from mindcairn.adapters.embedded_index.database import Database, Floats, Slots, unit_vector
+from mindcairn.adapters.indexed import has_direction, model_key
+from mindcairn.domain.documents import (
+    FIELD_WEIGHTS,
+    Census,
+    Embedding,
+    Filter,
+    Hit,
+    Probe,
+    TermCounts,
+)
+
+# Lucene's constants, so that both indexes nominate alike.
+_K1 = 1.2
+_B = 0.75
+
+
+class Search:
+    """Probes and censuses mostly share filters and terms, so each is worked out once."""
+
+    def __init__(self, database: Database, space: int, catalog: Catalog) -> None:
+        self._database = database
+        self._space = space
+        self._catalog = catalog
+        self._masks: dict[Filter, Mask] = {}
+        self._postings: dict[str, tuple[Slots, Floats]] = {}
+
+    def hits(self, probe: Probe) -> list[Hit]:
+        admitted = self._admitted(probe.filter)
+        if probe.limit <= 0 or not admitted.any():
+            return []
+        if isinstance(probe.match, Embedding):
+            return self._nearest(probe.match, admitted, probe.limit)
+        if probe.match is None:
+            slots = sorted(np.flatnonzero(admitted).tolist(), key=self._catalog.ids.__getitem__)
+        else:
+            scores = self._bm25(probe.match, admitted)
+            slots = _best(scores, scores > 0, probe.limit)
+        documents = self._database.documents(self._space, slots[: probe.limit])
+        return [Hit(document) for document in documents]
+
+    def counts(self, census: Census) -> TermCounts:
+        admitted = self._admitted(census.filter)
+        return TermCounts(
+            documents=int(admitted.sum()),
+            total_length=int(self._catalog.lengths[admitted].sum()),
+            frequencies={term: len(self._holders(term, admitted)[0]) for term in census.terms},
+        )
+
+    def admits_other_models(self, probe: Probe) -> bool:
+        if not isinstance(probe.match, Embedding):
+            return False
+        own = model_key(probe.match)
+        others = (vectors for model, vectors in self._catalog.vectors.items() if model != own)
+        return any((vectors.held & self._admitted(probe.filter)).any() for vectors in others)
+
+    def _nearest(self, query: Embedding, admitted: Mask, limit: int) -> list[Hit]:
+        vectors = self._catalog.vectors.get(model_key(query))
+        if vectors is None or not has_direction(query):
+            return []
+        # Unlike "@", this starts no BLAS threads, which stall when the cores are busy.
+        cosines = np.vecdot(vectors.matrix, unit_vector(query))
+        slots = _best(cosines, admitted & vectors.held, limit)
+        documents = self._database.documents(self._space, slots)
+        return list(map(Hit, documents, cosines[slots].tolist()))
+
+    def _bm25(self, terms: Iterable[str], admitted: Mask) -> Floats:
+        lengths = self._catalog.lengths
+        documents, mean_length = int(admitted.sum()), lengths[admitted].mean() or 1.0
+        scores = np.zeros(self._catalog.capacity, np.float32)
+        for term in dict.fromkeys(terms):
+            slots, counts = self._holders(term, admitted)
+            rarity = math.log1p((documents - len(slots) + 0.5) / (len(slots) + 0.5))
+            damping = _K1 * (1 - _B + _B * lengths[slots] / mean_length)
+            scores[slots] += rarity * counts / (counts + damping)
+        return scores
+
+    def _holders(self, term: str, admitted: Mask) -> tuple[Slots, Floats]:
+        """The admitted slots that hold a term, and its weighted count in each."""
+        if term not in self._postings:
+            counts = np.zeros(self._catalog.capacity, np.float32)
+            for field, weight in FIELD_WEIGHTS.items():
+                occurrences = self._database.occurrences(self._space, field, term)
+                np.add.at(counts, occurrences, np.float32(weight))
+            slots = np.flatnonzero(counts > 0)
+            self._postings[term] = slots, counts[slots]
+        slots, counts = self._postings[term]
+        kept = admitted[slots]
+        return slots[kept], counts[kept]
+
+    def _admitted(self, wanted: Filter) -> Mask:
+        if wanted not in self._masks:
+            self._masks[wanted] = self._catalog.admitted(wanted)
+        return self._masks[wanted]
+
+
+def _best(scores: NDArray[np.floating], among: Mask, limit: int) -> list[int]:
+    """Highest score first; of equals, the one indexed first."""
+    slots = np.flatnonzero(among)
+    if len(slots) > limit:
+        lowest_kept = np.partition(scores[slots], -limit)[-limit]
+        slots = slots[scores[slots] >= lowest_kept]
+    return [int(slot) for slot in slots[np.argsort(-scores[slots], kind="stable")[:limit]]]

@@ -1,0 +1,40 @@
+"""How both search indexes keep a document and tell vectors apart."""
+
+import json
+import math
+
+from mindcairn.domain.documents import Document, DocumentKind, Embedding
+
+
+def pack(document: Document) -> str:
+    fields = {name: " ".join(terms) for name, terms in document.fields.items()}
+    facets, hints = list(document.facets), dict(document.hints)
+    parts = [document.id, document.kind, fields, facets, document.period, hints]
+    return json.dumps(parts, separators=(",", ":"))
+
+
+def unpack(packed: str) -> Document:
+    id_, kind, fields, facets, period, hints = json.loads(packed)
+    return Document(
+        id=id_,
+        kind=DocumentKind(kind),
+        fields={name: tuple(terms.split()) for name, terms in fields.items()},
+        facets=tuple(facets),
+        period=(period[0], period[1]) if period else None,
+        hints=hints,
+    )
+
+
+def model_key(embedding: Embedding) -> str:
+    """Equal for vectors that can be compared. One model may be asked for several sizes."""
+    return f"{embedding.model}/{len(embedding.values)}"
+
+
+def has_direction(embedding: Embedding) -> bool:
+    """False if no cosine exists, as for a zero vector. Such a vector counts as no vector."""
+    return 0 < math.hypot(*embedding.values) < math.inf
+
+
+def opaque(term: str) -> str:
+    """A spelling that no tokeniser splits, folds or reads as syntax."""
+    return term.encode(errors="surrogatepass").hex()
