@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from mindcairn.adapters.embedded_index import EmbeddedIndex
-from mindcairn.adapters.indexed import opaque
 from mindcairn.domain.documents import Tombstone
 from mindcairn.domain.errors import Unavailable
 from mindcairn.domain.owner import Owner
@@ -53,8 +52,8 @@ def test_expunge_leaves_no_byte_of_what_was_removed(index: EmbeddedIndex, tmp_pa
 
     def on_disk() -> set[str]:
         data = b"".join(file.read_bytes() for file in tmp_path.iterdir()).decode("latin-1")
-        # FTS5 leaves out the start that a term shares with its neighbour.
-        return {word for word in secrets if word[3:] in data or opaque(word[3:]) in data}
+        # FTS5 holds terms in hexadecimal, less the start that each shares with its neighbour.
+        return {word for word in secrets if word[3:] in data or word[3:].encode().hex() in data}
 
     index.apply(OPS, [note("stale", "rebuiltbilby")])
     index.begin_rebuild()

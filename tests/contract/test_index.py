@@ -13,6 +13,7 @@ import pytest
 
 from mindcairn.adapters.embedded_index import EmbeddedIndex
 from mindcairn.domain.documents import (
+    FIELD_WEIGHTS,
     Census,
     Document,
     DocumentKind,
@@ -27,16 +28,22 @@ from mindcairn.domain.documents import (
 from mindcairn.domain.owner import Owner
 from mindcairn.services.ports.index import SearchIndex
 from tests.support.indexing import ANY, OPS, found, heading, note
+from tests.support.opensearch import URL, scratch_index
 
 NOTES = Filter(frozenset({DocumentKind.NOTE}))
 FACTS = Filter(frozenset({DocumentKind.FACT}))
 SALES = Owner("acme", "sales")
 
 
-@pytest.fixture(params=["embedded"])
+# Without a server, tests/adapters/test_opensearch_index.py says once what was left out.
+@pytest.fixture(params=["embedded", "opensearch"] if URL else ["embedded"])
 def index(request: pytest.FixtureRequest, tmp_path: Path) -> Iterator[SearchIndex]:
-    with closing(EmbeddedIndex(tmp_path / "index.db")) as embedded:
-        yield embedded
+    if request.param == "embedded":
+        with closing(EmbeddedIndex(tmp_path / "index.db")) as embedded:
+            yield embedded
+    else:
+        with scratch_index() as remote:
+            yield remote
 
 
 class TestAnswers:
@@ -49,6 +56,7 @@ class TestAnswers:
 
     def test_each_question_is_answered_in_its_place(self, index: SearchIndex) -> None:
         index.apply(OPS, [note("a", "fuel"), note("b", "oil oil", embedding=heading(0))])
+        matches: list[tuple[str, ...] | Embedding]
         matches = [("oil",), (), heading(0, "unseen"), ("fuel",), heading(0)]
         probes = [Probe(ANY, 5, match) for match in matches] + [Probe(ANY, 0, heading(0))]
         answers = index.search(OPS, probes, [Census(FACTS), Census(NOTES)])
@@ -108,12 +116,12 @@ class TestKeywords:
         index.apply(OPS, [note(id_, body) for id_, body in bodies.items()])
         assert found(index, "fuel") == ["twice", "once", "long"]
 
-    def test_every_field_is_searched_and_names_count_most(self, index: SearchIndex) -> None:
-        fields = ["body", "names", "context"]
-        blank = dict.fromkeys(fields, ("x",))
-        index.apply(OPS, [note(name, fields=blank | {name: ("fuel",)}) for name in fields])
-        first, *others = found(index, "fuel")
-        assert (first, sorted(others)) == ("names", ["body", "context"])
+    def test_every_field_counts_by_its_weight(self, index: SearchIndex) -> None:
+        blank = dict.fromkeys(FIELD_WEIGHTS, ("x",))
+        lightest_first = sorted(FIELD_WEIGHTS, key=FIELD_WEIGHTS.__getitem__)
+        index.apply(OPS, [note(name, fields=blank | {name: ("fuel",)}) for name in lightest_first])
+        weights = [FIELD_WEIGHTS[name] for name in found(index, "fuel")]
+        assert weights == sorted(FIELD_WEIGHTS.values(), reverse=True)
 
     def test_the_largest_question(self, index: SearchIndex) -> None:
         terms = tuple(f"t{n}" for n in range(256))

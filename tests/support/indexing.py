@@ -15,7 +15,7 @@ ANY = Filter(frozenset(DocumentKind))
 def note(
     id_: str, body: str = "", version: int = 1, embedding: Embedding | None = None, **rest: Any
 ) -> Upsert:
-    defaults = {"kind": DocumentKind.NOTE, "fields": {"body": tuple(body.split())}}
+    defaults: dict[str, Any] = {"kind": DocumentKind.NOTE, "fields": {"body": tuple(body.split())}}
     return Upsert(Document(id=id_, **(defaults | rest)), version, embedding)
 
 

@@ -1,9 +1,13 @@
-"""How both search indexes keep a document and tell vectors apart."""
+"""What both search indexes must do alike: keep a document, weigh terms, tell vectors apart."""
 
 import json
 import math
 
 from mindcairn.domain.documents import Document, DocumentKind, Embedding
+
+# BM25's usual constants, shared so that both indexes nominate alike.
+K1 = 1.2
+B = 0.75
 
 
 def pack(document: Document) -> str:
@@ -33,8 +37,3 @@ def model_key(embedding: Embedding) -> str:
 def has_direction(embedding: Embedding) -> bool:
     """False if no cosine exists, as for a zero vector. Such a vector counts as no vector."""
     return 0 < math.hypot(*embedding.values) < math.inf
-
-
-def opaque(term: str) -> str:
-    """A spelling that no tokeniser splits, folds or reads as syntax."""
-    return term.encode(errors="surrogatepass").hex()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mindcairn.adapters.indexed import has_direction, model_key, opaque, pack, unpack
+from mindcairn.adapters.indexed import has_direction, model_key, pack, unpack
 from mindcairn.domain.documents import Document, Embedding, Tombstone, Upsert
 from mindcairn.domain.owner import Owner
 
@@ -177,7 +177,8 @@ def _keys(space: int) -> tuple[int, int]:
 
 
 def _token(space: int, field: str, term: str) -> str:
-    return f"{space}{field}x{opaque(term)}"
+    # In hexadecimal, no term is split, folded or read as syntax.
+    return f"{space}{field}x{term.encode(errors='surrogatepass').hex()}"
 
 
 def _tokens(space: int, document: Document) -> str:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mindcairn.adapters.embedded_index.catalog import Catalog, Mask
 from mindcairn.adapters.embedded_index.database import Database, Floats, Slots, unit_vector
-from mindcairn.adapters.indexed import has_direction, model_key
+from mindcairn.adapters.indexed import K1, B, has_direction, model_key
 from mindcairn.domain.documents import (
     FIELD_WEIGHTS,
     Census,
@@ -19,10 +19,6 @@ from mindcairn.domain.documents import (
     Probe,
     TermCounts,
 )
-
-# Lucene's constants, so that both indexes nominate alike.
-_K1 = 1.2
-_B = 0.75
 
 
 class Search:
@@ -81,7 +77,7 @@ class Search:
         for term in dict.fromkeys(terms):
             slots, counts = self._holders(term, admitted)
             rarity = math.log1p((documents - len(slots) + 0.5) / (len(slots) + 0.5))
-            damping = _K1 * (1 - _B + _B * lengths[slots] / mean_length)
+            damping = K1 * (1 - B + B * lengths[slots] / mean_length)
             scores[slots] += rarity * counts / (counts + damping)
         return scores
 

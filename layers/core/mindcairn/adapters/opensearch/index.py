@@ -1,0 +1,59 @@
+"""`SearchIndex` on an OpenSearch domain that all tenants share."""
+
+from collections.abc import Sequence
+
+from mindcairn.adapters.opensearch import erasing, searching, writing
+from mindcairn.adapters.opensearch.aliases import Aliases
+from mindcairn.adapters.opensearch.connection import Connection
+from mindcairn.domain.documents import Answers, Census, Probe, Tombstone, Upsert
+from mindcairn.domain.owner import Owner
+
+EXPUNGE_SECONDS = 240.0
+
+
+class OpenSearchIndex:
+    """Safe for many threads and processes. With a `region`, requests are signed with SigV4.
+
+    `timeout` bounds a search, or one batch of an `apply` or a `drop`, retries included.
+    `expunge` belongs in background work: it waits up to 30 s for OpenSearch, then for a merge.
+    """
+
+    def __init__(
+        self, url: str, alias: str, *, region: str | None = None, timeout: float = 10.0
+    ) -> None:
+        self._connection = Connection(url, region, timeout)
+        self._aliases = Aliases(alias)
+
+    def search(
+        self, owner: Owner, probes: Sequence[Probe], censuses: Sequence[Census] = ()
+    ) -> Answers:
+        return self._connection.run(
+            lambda session: searching.search(session, self._aliases.live, owner, probes, censuses)
+        )
+
+    def apply(self, owner: Owner, changes: Sequence[Upsert | Tombstone]) -> None:
+        for batch in writing.batches(self._aliases, owner, changes):
+            self._connection.run(batch.write)
+
+    def drop(self, owner: Owner) -> None:
+        finished = False
+        while not finished:
+            finished = self._connection.run(
+                lambda session: erasing.drop_some(session, self._aliases, owner)
+            )
+
+    def expunge(self) -> None:
+        self._connection.run(
+            lambda session: erasing.expunge(session, self._aliases), EXPUNGE_SECONDS
+        )
+
+    def begin_rebuild(self) -> None:
+        self._connection.run(lambda session: self._aliases.ensure(session, self._aliases.copy))
+
+    def finish_rebuild(self) -> None:
+        # Chosen once, so that a retry cannot promote a newer, unfinished copy.
+        if copy := self._connection.run(self._aliases.targets).get(self._aliases.copy):
+            self._connection.run(lambda session: self._aliases.promote(session, copy))
+
+    def close(self) -> None:
+        self._connection.close()

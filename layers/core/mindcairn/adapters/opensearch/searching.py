@@ -1,0 +1,143 @@
+"""Probes and censuses as one multi-search, and its replies as answers."""
+
+from collections.abc import Sequence
+
+from mindcairn.adapters.indexed import has_direction, unpack
+from mindcairn.adapters.opensearch import schema
+from mindcairn.adapters.opensearch.connection import Failure, Json, Session, ndjson
+from mindcairn.domain.documents import (
+    FIELD_WEIGHTS,
+    Answers,
+    Census,
+    Embedding,
+    Filter,
+    Hit,
+    Probe,
+    TermCounts,
+)
+from mindcairn.domain.owner import Owner
+
+# A replica may be a moment behind a write that `apply` found already on the primary.
+_HEADER: Json = {"preference": "_primary_first"}
+# Leaving the source alone keeps vectors out of the reply, and saves rebuilding them.
+_DOCUMENTS_ONLY: Json = {"_source": False, "stored_fields": ["document"], "track_total_hits": False}
+_FEWEST_CANDIDATES = 100  # HNSW misses neighbours when it looks at only a few
+_NO_MATCHES: Json = {"hits": {"total": {"value": 0}, "hits": []}}
+
+
+def search(
+    session: Session, alias: str, owner: Owner, probes: Sequence[Probe], censuses: Sequence[Census]
+) -> Answers:
+    queries = [
+        *(_probe_query(owner, probe) for probe in probes),
+        *(_census_query(owner, census) for census in censuses),
+        *(
+            _other_models_query(owner, probe.filter, probe.match)
+            for probe in probes
+            if isinstance(probe.match, Embedding)
+        ),
+    ]
+    if not queries:
+        return Answers([], [])
+    body = ndjson(line for query in queries for line in (_HEADER, query))
+    responses = session.send("POST", f"/{alias}/_msearch", body)["responses"]
+    replies = (_checked(response, alias) for response in responses)
+    return Answers(
+        hits=[_hits(probe, next(replies)) for probe in probes],
+        counts=[_counts(census, next(replies)) for census in censuses],
+        other_models=sum(_total(reply) for reply in replies) > 0,
+    )
+
+
+def _admitted(owner: Owner, wanted: Filter, *more: Json) -> Json:
+    clauses: list[Json] = [
+        {"term": {"owner": str(owner)}},
+        {"terms": {"kind": sorted(wanted.kinds)}},
+        *({"terms": {"facets": sorted(facets)}} for facets in wanted.facets),
+        *more,
+    ]
+    if wanted.period is not None:
+        first, last = wanted.period
+        clauses += [{"range": {"first": {"lte": last}}}, {"range": {"last": {"gte": first}}}]
+    return {"bool": {"filter": clauses}}
+
+
+def _probe_query(owner: Owner, probe: Probe) -> Json:
+    admitted, match = _admitted(owner, probe.filter), probe.match
+    page = {"size": probe.limit, **_DOCUMENTS_ONLY}
+    if probe.limit <= 0 or (isinstance(match, Embedding) and not has_direction(match)):
+        return {"size": 0, "query": {"match_none": {}}}
+    if match is None:
+        return {**page, "query": admitted, "sort": ["id"]}
+    if isinstance(match, Embedding):
+        return {**page, "query": _nearest(match, admitted, probe.limit)}
+    any_term = {"query": " ".join(dict.fromkeys(match)), "fields": schema.WEIGHTED_FIELDS}
+    return {**page, "query": {"bool": {"must": {"combined_fields": any_term}, "filter": admitted}}}
+
+
+def _nearest(embedding: Embedding, admitted: Json, limit: int) -> Json:
+    clause = {
+        "vector": schema.coordinates(embedding),
+        "k": max(limit, _FEWEST_CANDIDATES),
+        "filter": admitted,  # Only here, inside the clause, does it apply before `k`.
+        "ignore_unmapped": True,
+    }
+    return {"knn": {schema.vector_field(embedding): clause}}
+
+
+def _census_query(owner: Owner, census: Census) -> Json:
+    totals: Json = {"length": {"sum": {"field": "length"}}}
+    if census.terms:
+        holding = [
+            {"bool": {"should": [{"term": {name: term}} for name in FIELD_WEIGHTS]}}
+            for term in census.terms
+        ]
+        totals["holders"] = {"filters": {"filters": holding}}
+    query = _admitted(owner, census.filter)
+    return {"size": 0, "track_total_hits": True, "query": query, "aggs": totals}
+
+
+def _other_models_query(owner: Owner, wanted: Filter, embedding: Embedding) -> Json:
+    own = schema.vector_field(embedding)
+    # Two ranges visit only other models' documents, of which there are usually none.
+    others = [{"range": {"vector_field": {side: own}}} for side in ("lt", "gt")]
+    query = _admitted(owner, wanted, {"bool": {"should": others}})
+    return {"size": 0, "track_total_hits": 1, "query": query}
+
+
+def _checked(reply: Json, alias: str) -> Json:
+    if error := reply.get("error"):
+        # If the error names an index and not the alias, a rebuild has just deleted that index.
+        if error["type"] == "index_not_found_exception" and error.get("index") == alias:
+            return _NO_MATCHES
+        raise Failure.of(reply["status"], error["type"])
+    shards = reply["_shards"]
+    if reply["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
+        raise Failure("a partial answer")
+    return reply
+
+
+def _hits(probe: Probe, reply: Json) -> list[Hit]:
+    by_vector = isinstance(probe.match, Embedding)
+    return [
+        # OpenSearch scores a cosine as (1 + cosine) / 2.
+        Hit(unpack(hit["fields"]["document"][0]), 2 * hit["_score"] - 1 if by_vector else None)
+        for hit in reply["hits"]["hits"]
+    ]
+
+
+def _counts(census: Census, reply: Json) -> TermCounts:
+    if not _total(reply):
+        return TermCounts(frequencies=dict.fromkeys(census.terms, 0))
+    totals = reply["aggregations"]
+    buckets = totals["holders"]["buckets"] if census.terms else []
+    holders = (bucket["doc_count"] for bucket in buckets)
+    return TermCounts(
+        documents=_total(reply),
+        total_length=int(totals["length"]["value"]),
+        frequencies=dict(zip(census.terms, holders, strict=True)),
+    )
+
+
+def _total(reply: Json) -> int:
+    return int(reply["hits"]["total"]["value"])
