@@ -1,0 +1,107 @@
+"""What a subject, a marker and the words after it state."""
+
+from collections.abc import Iterator
+
+from mindcairn.domain.extraction.dates import DatePhrase, Tense
+from mindcairn.domain.extraction.english import descriptions
+from mindcairn.domain.extraction.english.names import Subject, is_proper, looks_abstract
+from mindcairn.domain.extraction.english.objects import objects_of
+from mindcairn.domain.extraction.english.tokens import Tokens, before, keys, without_leading
+from mindcairn.domain.extraction.english.verbs import Verb
+from mindcairn.domain.extraction.lexicon import word_list
+from mindcairn.domain.extraction.reading import (
+    Context,
+    Statement,
+    interval_of,
+    looks_ahead,
+    statements,
+    with_deadline,
+)
+from mindcairn.domain.extraction.vocabulary import Shape, facet, is_negative, meaning
+
+
+def read(
+    subject: Subject, verb: Verb, when: list[DatePhrase], context: Context
+) -> Iterator[Statement]:
+    """`when` holds the dates that came before the subject."""
+    if verb.rest and _is_meant(subject, verb):
+        reader = _intention if looks_ahead(verb.marker.predicate) else _state
+        yield from reader(subject, verb, when, context)
+
+
+def _is_meant(subject: Subject, verb: Verb) -> bool:
+    """Whether the marker has its own sense here, in no generality like "Dogs love walks"."""
+    noun_phrase = before(verb.rest, word_list("en", "prepositions") | {","})[:5]
+    is_named = any(map(is_proper, noun_phrase))
+    is_technical = is_named or any(token.is_in("systems") for token in noun_phrase)
+    if verb.phrase in word_list("en", "machine_verbs") and (subject.is_speaker or not is_technical):
+        return False
+    if verb.phrase in word_list("en", "loose_verbs") and not is_technical:
+        return False
+    if verb.phrase == "miss" and verb.rest[0].is_in("determiners"):
+        return False  # a train or a deadline
+    if subject.is_weak or (verb.is_plural and not subject.is_plural):
+        return is_named and facet(verb.marker.predicate) is None
+    return not (facet(verb.marker.predicate) in ("preference", "emotion") and _points(verb.rest))
+
+
+def _points(tokens: Tokens) -> bool:
+    """Whether "the ..." is about something just shown or said: "the texture of the glaze"."""
+    if tokens[0].key != "the" or any(map(is_proper, tokens[:5])):
+        return False
+    return "of" in keys(tokens[:4]) or any(map(looks_abstract, tokens[1:2]))
+
+
+def _state(
+    subject: Subject, verb: Verb, when: list[DatePhrase], context: Context
+) -> Iterator[Statement]:
+    marker, rest, negated = verb.marker, verb.rest, verb.negated
+    sense = meaning(marker.predicate)
+    if rest[0].key in ("neither", "no"):
+        rest, negated = rest[1:], not negated
+    phrases = [token.date for token in rest if token.date and sense.shape is not Shape.VALUE]
+    if sense.facet == "preference" and not verb.is_change:
+        phrases = [phrase for phrase in phrases if phrase.edge]  # "deploying on Friday" is a taste
+    rest = [token for token in rest if token.date not in phrases]
+    if marker.predicate == "prefers":
+        rest = [*rest[:1], *before(rest[1:], _comparisons(rest))]
+
+    tense: Tense | None = "past" if verb.is_change or verb.is_over else None
+    interval = interval_of([*when, *phrases], context, is_change=verb.is_change, tense=tense)
+    if verb.is_over and (interval == (None, None) or sense.facet == "preference"):
+        return
+    shape = Shape.NAME if marker.predicate == "hasName" else sense.shape
+    denies = negated or (is_negative(marker.predicate) and not verb.is_change)
+    objects = objects_of(rest, shape, context.speaker, negated=denies)
+    yield from statements(subject.names, marker, objects, interval, negated=negated)
+    if objects and not denies:
+        yield from descriptions.sequels(subject, marker, rest, interval)
+
+
+def _comparisons(tokens: Tokens) -> set[str]:
+    """The words that bring in what is not preferred. In "to walk to work", "to" does not."""
+    is_infinitive = keys(tokens[:1]) == ("to",)
+    return {"over", "rather", "instead", "than"} | (set() if is_infinitive else {"to"})
+
+
+def _intention(
+    subject: Subject, verb: Verb, when: list[DatePhrase], context: Context
+) -> Iterator[Statement]:
+    """A goal, task or decision. The dates in it say when it is for, so they stay in its words."""
+    marker, rest = verb.marker, without_leading(verb.rest, "adverbs")
+    if verb.is_over or not rest or rest[0].key == "not":
+        return
+    if marker.predicate == "hasTask" and (verb.negated or not rest[0].is_in("actions")):
+        return  # "will" and "have to" also foretell and complain
+    own = [token.date for token in rest if token.date]
+    actions = objects_of(rest, Shape.ACTION, context.speaker)
+    if verb.phrase == "be going to" and not rest[0].is_in("actions"):
+        is_journey = bool(own or when) and (is_proper(rest[0]) or rest[0].is_in("determiners"))
+        actions = [f"go to {place}" for place in actions if is_journey]
+    if verb.is_change:
+        interval = interval_of(when, context, is_change=True, tense="past")
+        deadlines = [phrase for phrase in own if phrase.edge]
+    else:
+        interval, deadlines = (None, None), [*when, *own]
+    actions = [with_deadline(action, deadlines, context) for action in actions]
+    yield from statements(subject.names, marker, actions, interval, negated=verb.negated)

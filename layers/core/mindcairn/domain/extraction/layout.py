@@ -1,0 +1,85 @@
+"""A note's Markdown, as lines of prose that know what they stand under."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import regex
+
+_FENCE = regex.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
+_COMMENT = regex.compile(r"<!--.*?(?:-->|\Z)|<(pre|code)>.*?(?:</\1>|\Z)", regex.S)
+_HEADING = regex.compile(r"(#{1,6}) ++(.+)")
+_BULLET = regex.compile(r"(?:[-*+•]|\d{1,3}[.)]) ++(?:\[(?<box>[ xX])\] ++)?|\d{1,3}、")
+# Quotations and links are kept whole, so that nothing in them is taken for the writer's sentence.
+_SENTENCE = regex.compile(
+    r"""(?x)
+    (?: "[^"]{0,1000}+" | “[^“”]{0,1000}+” | 「[^「」]{0,1000}+」 | `[^`]{0,200}+`
+      | \[\[[^\[\]]{0,200}+\]\] | (?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){0,1000}+['’]
+      | \b(?:Dr|Mr|Mrs|Ms|Prof|St|vs|e\.g|i\.e|Jan|Feb|Aug|Sept?|Oct|Nov|Dec)\.
+      | [^.!?。！？] | [.!?](?=[A-Za-z0-9/])
+    )++ [.!?。！？]*+
+    """
+)
+_LEAD_IN_DEPTH = 7  # below the deepest heading
+_MAX_TITLE_LENGTH = 120
+_MAX_TITLES = 12
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    """Without its bullet, and still an exact part of the note."""
+    titles: tuple[str, ...]
+    """The headings, lead-in lines and outer bullets above it, nearest first."""
+    is_item: bool
+    is_open_task: bool
+
+
+def lines(text: str) -> Iterator[Line]:
+    above: list[tuple[int, str]] = []
+    follows_blank = False
+    for raw in _prose(text):
+        content = raw.strip()
+        if not content:
+            follows_blank = True
+            continue
+        heading, bullet = _HEADING.match(content), _BULLET.match(content)
+        if heading:
+            depth, content = len(heading[1]), heading[2].rstrip("# ")
+        elif bullet:
+            depth = _LEAD_IN_DEPTH + 1 + len(raw) - len(raw.lstrip())
+            content = content[bullet.end() :]
+        else:
+            # "Owner: Ines" on the line after "Billing" belongs to it, as a bullet would.
+            is_field = not follows_blank and regex.search(r"[:：]\s*+\S", content)
+            depth = _LEAD_IN_DEPTH + bool(is_field)
+        above = [entry for entry in above if entry[0] < depth][-_MAX_TITLES:]
+        box = bullet["box"] if bullet else None
+        if not heading and box in (None, " "):
+            titles = tuple(title for _, title in reversed(above))
+            yield Line(content, titles, is_item=bool(bullet), is_open_task=box == " ")
+        if heading or bullet or not content.endswith((".", "!", "。", "！")):
+            above.append((depth, content[-_MAX_TITLE_LENGTH:]))
+        follows_blank = False
+
+
+def sentences(line: str) -> list[str]:
+    return [sentence for match in _SENTENCE.finditer(line) if (sentence := match[0].strip())]
+
+
+def _prose(text: str) -> Iterator[str]:
+    """The lines that are not code, comments, tables or quotations."""
+    fence = ""
+    for line in _COMMENT.sub("\n", text).splitlines():
+        mark = _FENCE.match(line)
+        if fence:
+            fence = "" if mark and mark[1].startswith(fence) else fence
+        elif mark:
+            fence = mark[1]
+        elif not _is_set_apart(line):
+            yield line
+
+
+def _is_set_apart(line: str) -> bool:
+    content = line.lstrip()
+    is_indented_code = line.startswith(("    ", "\t")) and not _BULLET.match(content)
+    return is_indented_code or content.startswith((">", "|", "$ ", "//"))

@@ -1,0 +1,54 @@
+"""Whether the writer vouches for a sentence, or only asks, supposes or passes it on."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+import regex
+
+from mindcairn.domain.extraction.lexicon import any_of, word_list
+
+
+def _pattern(name: str) -> regex.Pattern[str]:
+    # Lower case or a capital at the start, so that a name like "Acme Dream" is not a cue.
+    english = word_list("en", name)
+    capitalized = frozenset(phrase.capitalize() for phrase in english)
+    mid_sentence = frozenset(regex.sub(r"\bi\b", "I", phrase) for phrase in english) | english
+    return regex.compile(
+        rf"(?<![\w@./-])(?:{any_of(mid_sentence)}|(?<!\w ){any_of(capitalized)})(?![\w-]|\.\w)"
+        rf"|{any_of(word_list('zh', name))}"
+    )
+
+
+_DOUBT = _pattern("doubts")
+_PRETENCE = _pattern("pretences")
+_RETRACTION = _pattern("retractions")
+_QUESTION = regex.compile(
+    rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh) \W*+$
+    | ^\W*+ (?:who|what|why|how|where|which|do(?!\W?not|n)|does|did|is|are|am|can|could|should) [ ]
+    | [吗嗎呢么][^\w吗嗎呢么]*+$ | (\p{{Han}})不\1 | {any_of(word_list("zh", "questions"))}"""
+)
+
+
+def asserted(sentences: Sequence[str]) -> Iterator[str]:
+    """The sentences of a paragraph that the writer states as true."""
+    for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
+        if _PRETENCE.search(sentence):
+            return  # "Imagine this." governs the rest of the paragraph
+        if not (is_question(sentence) or is_doubtful(sentence) or _RETRACTION.search(following)):
+            yield sentence
+
+
+def is_question(sentence: str) -> bool:
+    return bool(_QUESTION.search(sentence))
+
+
+def is_doubtful(sentence: str) -> bool:
+    sentence = sentence.replace("’", "'")
+    return any(cue.search(sentence) for cue in (_DOUBT, _PRETENCE, _RETRACTION))
+
+
+def frames_what_follows(title: str) -> bool:
+    """Whether a title makes all that is under it doubtful: "Rumours", "Suppose that:"."""
+    name = title.casefold().strip("*_:： ")
+    is_frame = name in word_list("en", "doubtful_titles") | word_list("zh", "doubtful_titles")
+    return is_frame or (title.endswith((":", "：")) and is_doubtful(title))
