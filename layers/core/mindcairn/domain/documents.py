@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any, Final
 
 # How much a term counts in each field, in the indexes and in the scorer alike.
-FIELD_WEIGHTS: Final[Mapping[str, float]] = {"names": 1.2, "body": 1.0, "context": 1.0}
+FIELD_WEIGHTS: Final[Mapping[str, float]] = {"names": 0.5, "body": 1.0, "context": 1.0}
 
 
 class DocumentKind(StrEnum):

@@ -1,0 +1,33 @@
+"""Every bound on what a caller may send or a record may hold."""
+
+from mindcairn.domain.errors import TooLarge
+
+KB = 1024
+
+BODY_BYTES = 1024 * KB
+JSON_DEPTH = 32
+NAME_BYTES = 512
+IRI_BYTES = 2 * KB
+LITERAL_BYTES = 8 * KB
+REASON_BYTES = 2 * KB
+QUERY_BYTES = 32 * KB
+NOTE_BYTES = 64 * KB
+METADATA_BYTES = 16 * KB
+LAYER_BYTES = 128
+LABEL_BYTES = 128
+
+BATCH = 20
+PAGE = 100
+LABELS = 32
+ALIASES = 32
+LAYERS_PER_FACT = 32
+LAYERS_PER_ENTITY = 1000
+ALTERNATIVES = 20
+# Keeps a fact, with its whole history, far below DynamoDB's 400 KB.
+FACT_BYTES = 128 * KB
+TRANSACTION_WRITES = 100
+
+
+def at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise TooLarge(f"The limit on {what} is {limit:,}, and this call would make it {count:,}.")

@@ -1,0 +1,38 @@
+"""Every type of record, by the tag that is stored with it."""
+
+from collections.abc import Iterable
+from typing import Final
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.episodes import Episode
+from mindcairn.domain.facts import Fact
+from mindcairn.domain.jobs import Job
+from mindcairn.domain.outbox import OutboxItem
+from mindcairn.domain.records import Key, Pointer, Record, Tracked
+from mindcairn.domain.spaces import Space
+from mindcairn.domain.tenants import ApiKey, Tenant
+from mindcairn.domain.trails import Trail
+from mindcairn.domain.usage import Tally
+
+FORMAT_VERSION: Final = 1
+
+_TRACKED: list[type[Tracked]] = [Entity, Episode, Fact, Space, Trail]
+_OTHERS: list[type[Record]] = [ApiKey, Job, OutboxItem, Pointer, Tally, Tenant]
+
+TRACKED_TYPES: Final = {each.TYPE: each for each in _TRACKED}
+RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS)}
+
+
+def split_ref(ref: str) -> tuple[str, str]:
+    """The type and the id in a record's ref, or in the id of one of its documents."""
+    type_, id_, *_ = ref.split("/")
+    return type_, id_
+
+
+def ids_of(record_type: type[Tracked], refs: Iterable[str]) -> list[str]:
+    return [id_ for type_, id_ in map(split_ref, refs) if type_ == record_type.TYPE]
+
+
+def keys_of(ref: str) -> tuple[Key[Tracked], ...]:
+    type_, id_ = split_ref(ref)
+    return TRACKED_TYPES[type_].keys_of(id_)

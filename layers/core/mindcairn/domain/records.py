@@ -1,0 +1,179 @@
+"""What the table holds, where it is kept, and the writes that change it."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Record")
+R_co = TypeVar("R_co", bound="Record", covariant=True)
+
+
+class Level(IntEnum):
+    """How much of the owner a partition belongs to."""
+
+    SERVICE = 0
+    TENANT = 1
+    SPACE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Key(Generic[R_co]):
+    partition: str
+    sort: str = "-"
+    level: Level = Level.SPACE
+
+
+@dataclass(frozen=True, slots=True)
+class Range(Generic[R_co]):
+    """The keys of one partition that begin alike."""
+
+    partition: str
+    prefix: str = ""
+    level: Level = Level.SPACE
+    descending: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record(ABC):
+    TYPE: ClassVar[str]
+
+    rev: int = 0
+    """The instant of the commit that wrote this, always past the last one; 0 if never stored."""
+    touches: int = 0
+    """Counts commits that leant on this record without having to exclude one another."""
+
+    @property
+    @abstractmethod
+    def key(self) -> Key[Self]: ...
+
+    def companions(self) -> Iterable["Pointer"]:
+        """Pointers that are written and removed in the same transaction as the record."""
+        return ()
+
+    def expiry(self) -> int | None:
+        """When the table may delete this. It takes its time, so readers check too."""
+        return None
+
+    def due(self) -> int | None:
+        """When this counts as stuck work, if it is still there."""
+        return None
+
+    def to_json(self) -> bytes:
+        # Without defaults, a field added later changes no stored record's digest.
+        return codec(type(self)).dump_json(self, exclude={"rev", "touches"}, exclude_defaults=True)
+
+    @classmethod
+    def from_json(cls, payload: str | bytes, rev: int = 0, touches: int = 0) -> Self:
+        record = codec(cls).validate_json(payload)
+        vars(record).update(rev=rev, touches=touches)  # Still ours alone, and cheaper than a copy.
+        return record
+
+
+_CODECS: dict[type, TypeAdapter[Any]] = {}
+
+
+def codec(value_type: type[T]) -> TypeAdapter[T]:
+    """Reads and writes a dataclass as JSON. Built on first use, to keep cold starts short."""
+    if value_type not in _CODECS:
+        _CODECS[value_type] = TypeAdapter(value_type)
+    return _CODECS[value_type]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pointer(Record):
+    """A row in some list, naming a record that is kept elsewhere."""
+
+    TYPE = "pointer"
+
+    partition: str
+    sort: str
+    target: str
+    level: Level = Level.SPACE
+
+    @property
+    def key(self) -> Key[Self]:
+        return Key(self.partition, self.sort, self.level)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tracked(Record):
+    """A record whose changes go through the outbox, to the index and the directory."""
+
+    id: str
+
+    @property
+    def ref(self) -> str:
+        return f"{self.TYPE}/{self.id}"
+
+    @classmethod
+    @abstractmethod
+    def key_of(cls, id_: str) -> Key[Self]: ...
+
+    @classmethod
+    def keys_of(cls, id_: str) -> tuple[Key[Self], ...]:
+        """Everywhere that a record with this id may be."""
+        return (cls.key_of(id_),)
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.id)
+
+    def listings(self) -> Mapping[str, str]:
+        """The directory lists that show this record, each with its place in that list."""
+        return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Audited(Tracked):
+    """A record that episodes vouch for. Text and salt stay here, so erasing it is enough."""
+
+    salt: str = ""
+    episode: str = ""
+    """The last episode that changed this."""
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.to_json()).hexdigest()[:32]
+
+    @abstractmethod
+    def outline(self) -> Mapping[str, Any]:
+        """The record's state without its text: what an episode's diff may show."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """What must still be true of an item. Revision 0 means that it is absent."""
+
+    rev: int
+    touches: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Put:
+    record: Record
+    guard: Guard | None = None
+    touch: int | None = None
+    """If given, the stored count of touches is kept and raised by this much."""
+
+
+@dataclass(frozen=True, slots=True)
+class Delete:
+    key: Key[Record]
+    guard: Guard | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    """Checks an item that is not rewritten, and raises its count of touches by `by`."""
+
+    key: Key[Record]
+    guard: Guard
+    by: int = 0
+
+
+Write = Put | Delete | Touch

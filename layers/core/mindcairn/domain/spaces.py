@@ -1,0 +1,64 @@
+"""A space: one memory, with its settings and the secret that salts its keys."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, Self
+
+from mindcairn.domain.records import Audited, Key, Level, Pointer, Range, codec
+
+SPACES: Range[Pointer] = Range("SPACES", level=Level.TENANT)
+
+Extraction = Literal["off", "propose", "apply"]
+Extractor = Literal["rules", "model"]
+Governance = Literal["detect", "propose", "enforce"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    extraction: Extraction = "propose"
+    extractor: Extractor | None = None
+    """None takes the model where one is configured, and the rules elsewhere."""
+    governance: Governance = "detect"
+    embed_content: bool = True
+    retention_days: int | None = None
+    idle_days: int | None = None
+    single_valued: tuple[str, ...] = ()
+    markers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    refuse_secrets: bool = True
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with some replaced. None puts a setting back to its default."""
+        merged = asdict(self) | dict(changes)
+        kept = {name: value for name, value in merged.items() if value is not None}
+        return codec(Settings).validate_python(kept)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Space(Audited):
+    TYPE = "space"
+
+    secret: str
+    created_at: int
+    settings: Settings = Settings()
+
+    @classmethod
+    def key_of(cls, id_: str = "") -> Key[Self]:
+        return Key("SPACE")
+
+    @property
+    def ref(self) -> str:
+        return f"{self.TYPE}/"  # Its id may be somebody's address, and episodes hold no text.
+
+    @property
+    def exists(self) -> bool:
+        return self.rev > 0
+
+    def companions(self) -> Iterable[Pointer]:
+        return [
+            Pointer(partition=SPACES.partition, sort=self.id, target=self.id, level=Level.TENANT)
+        ]
+
+    def outline(self) -> Mapping[str, Any]:
+        counted = {"single_valued", "markers"}  # These are somebody's words.
+        settings = asdict(self.settings).items()
+        return {name: len(value) if name in counted else value for name, value in settings}

@@ -1,0 +1,98 @@
+"""Tenants and their API keys."""
+
+import hashlib
+import hmac
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+from mindcairn.domain.access import TENANT_ID, Author, Principal, Role, best_pattern
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.records import Key, Level, Range, Record
+from mindcairn.domain.spaces import Settings
+
+TENANTS: Range["Tenant"] = Range("TENANTS", level=Level.SERVICE)
+API_KEYS: Range["ApiKey"] = Range("KEYS", level=Level.TENANT)
+
+KEY_ID = re.compile(r"[a-z2-7]{12}")
+_TOKEN = re.compile(rf"mck_({KEY_ID.pattern})_([A-Za-z0-9]{{32,64}})_({TENANT_ID.pattern})")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tenant(Record):
+    TYPE = "tenant"
+
+    id: str
+    created_at: int
+    is_disabled: bool = False
+    defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """Settings for new spaces, by space id or `prefix*`."""
+    daily_extraction_cap: int = 1000
+
+    @classmethod
+    def key_of(cls, id_: str) -> Key[Self]:
+        return Key(TENANTS.partition, id_, Level.SERVICE)
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.id)
+
+    def settings_for(self, space: str) -> Settings:
+        pattern = best_pattern(self.defaults, space)
+        return Settings() if pattern is None else Settings().changed(self.defaults[pattern])
+
+
+class Token(NamedTuple):
+    """An API key as its holder has it. It says where its record is, so no index is needed."""
+
+    id: str
+    secret: str
+    tenant: str
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        match = _TOKEN.fullmatch(text)
+        return cls(*match.groups()) if match else None
+
+    def spelled(self) -> str:
+        return f"mck_{self.id}_{self.secret}_{self.tenant}"
+
+    def digest(self) -> str:
+        # The secret is long and random, so a slow hash would add nothing.
+        return hashlib.sha256(self.spelled().encode()).hexdigest()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ApiKey(Record):
+    TYPE = "key"
+
+    id: str
+    name: str
+    digest: str
+    grants: Mapping[str, Role]
+    created_at: int
+    default_space: str | None = None
+    default_scope: Scope = None
+    expires_at: int | None = None
+
+    @classmethod
+    def key_of(cls, id_: str) -> Key[Self]:
+        return Key(API_KEYS.partition, id_, Level.TENANT)
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.id)
+
+    def accepts(self, token: Token, now: int) -> bool:
+        is_live = self.expires_at is None or now < self.expires_at
+        return hmac.compare_digest(self.digest, token.digest()) and is_live
+
+    def principal(self, tenant: str) -> Principal:
+        return Principal(
+            tenant=tenant,
+            author=Author(self.id, self.name),
+            grants=self.grants,
+            default_space=self.default_space,
+            default_scope=self.default_scope,
+        )
