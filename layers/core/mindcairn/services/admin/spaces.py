@@ -1,0 +1,96 @@
+"""Spaces: which there are, their settings, and how much work each has outstanding."""
+
+from dataclasses import replace
+from itertools import islice
+
+from mindcairn.domain.documents import Census, DocumentKind, Filter
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.errors import NotFound, Unavailable
+from mindcairn.domain.instants import format_instant
+from mindcairn.domain.jobs import Status, jobs_with
+from mindcairn.domain.names import Kind
+from mindcairn.domain.outbox import OUTBOX
+from mindcairn.domain.records import Range, Record
+from mindcairn.domain.spaces import SPACES, Space
+from mindcairn.services.app import Call
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.paging import page_of_range
+from mindcairn.services.ports.store import read_all
+from mindcairn.services.reader import Reader
+from mindcairn.shapes.administration import (
+    NoArguments,
+    PageArguments,
+    SpaceArguments,
+    SpaceReply,
+    SpacesReply,
+    settings_view,
+)
+
+_MOST_COUNTED = 10_000
+_COUNTED = {
+    "facts": Filter(frozenset({DocumentKind.FACT})),
+    "entities": Filter(frozenset({DocumentKind.ENTITY}), (frozenset({f"kind:{Kind.ELEMENT}"}),)),
+}
+
+
+def list_spaces(call: Call, arguments: PageArguments) -> SpacesReply:
+    role_in = call.principal.role_in
+    page = page_of_range(
+        call.app.store,
+        call.owner,
+        SPACES,
+        arguments.limit,
+        arguments.cursor,
+        keep=lambda row: role_in(row.target) is not None,
+    )
+    return {
+        "ok": True,
+        "spaces": [{"id": row.target, "role": str(role_in(row.target))} for row in page.items],
+        **page.more,
+    }
+
+
+def get_space(call: Call, _: NoArguments) -> SpaceReply:
+    space = Reader.open(call.app, call.owner).space
+    if not space.exists:
+        raise NotFound(f"There is no space {call.space!r} yet. Its first write makes it.")
+    return _view(call, space)
+
+
+def patch_space(call: Call, arguments: SpaceArguments) -> SpaceReply:
+    def plan(reader: Reader) -> Decide[bool]:
+        def decide(draft: Draft) -> bool:
+            draft.put(
+                replace(reader.space, settings=reader.space.settings.changed(arguments.changes))
+            )
+            return True
+
+        return decide
+
+    done = mutate(Intent.of(call, "settings", arguments), bool, plan)
+    return _view(call, done.reader.get(Space.key_of()) or done.reader.space)
+
+
+def _view(call: Call, space: Space) -> SpaceReply:
+    def count(range_: Range[Record]) -> int:
+        return sum(1 for _ in islice(read_all(call.app.store, call.owner, range_), _MOST_COUNTED))
+
+    # Work passes from outbox to job to outbox. Looking twice keeps it from slipping between.
+    pending = count(OUTBOX) + count(jobs_with(Status.PENDING)) or count(OUTBOX)
+    reply: SpaceReply = {
+        "ok": True,
+        "id": call.space,
+        "role": str(call.principal.role_in(call.space)),
+        "createdAt": format_instant(space.created_at),
+        "settings": settings_view(space.settings),
+        "counts": {},
+        "pending": pending,
+    }
+    try:
+        answers = call.app.index.search(
+            call.owner, [], [Census(each) for each in _COUNTED.values()]
+        )
+    except Unavailable:
+        return {**reply, "degraded": ["search"]}
+    counts = {name: each.documents for name, each in zip(_COUNTED, answers.counts, strict=True)}
+    return {**reply, "counts": {**counts, "failedJobs": count(jobs_with(Status.FAILED))}}

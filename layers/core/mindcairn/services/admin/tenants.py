@@ -1,0 +1,96 @@
+"""Tenants: an operator makes and disables them, and their admins set their defaults."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from mindcairn.domain.access import EVERY_SPACE, TENANT_ID, Role
+from mindcairn.domain.errors import Conflict, Contention, InvalidInput, NotFound
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.records import Guard, Put
+from mindcairn.domain.tenants import TENANTS, Tenant
+from mindcairn.domain.usage import USAGE
+from mindcairn.services.admin.keys import mint_key
+from mindcairn.services.app import App, Call
+from mindcairn.services.concurrency import attempts
+from mindcairn.services.ports.store import read_all
+from mindcairn.shapes.administration import (
+    NoArguments,
+    TenantArguments,
+    TenantReply,
+    settings_view,
+)
+
+DEFAULT_SPACE = "default"
+
+
+def create_tenant(app: App, name: str) -> str:
+    """Makes a tenant, and gives its first admin key."""
+    if not TENANT_ID.fullmatch(name):
+        raise InvalidInput("A tenant's id is 1-64 of a-z, 0-9, _ and -, starting with a-z or 0-9.")
+    now = app.clock()
+    key, token = mint_key(name, now, "admin", {EVERY_SPACE: Role.ADMIN})
+    tenant = Tenant(id=name, rev=now, created_at=now)
+    puts = [Put(tenant, Guard(0)), Put(replace(key, default_space=DEFAULT_SPACE))]
+    try:
+        app.store.commit(Owner(name), puts)
+    except Contention:
+        raise Conflict(f"The tenant {name!r} exists already.") from None
+    return token.spelled()
+
+
+def list_tenants(app: App) -> list[Tenant]:
+    return list(read_all(app.store, Owner(""), TENANTS))
+
+
+def set_tenant_disabled(app: App, name: str, *, is_disabled: bool) -> Tenant:
+    tenant = _change(app, name, lambda old: replace(old, is_disabled=is_disabled))
+    app.principals.clear()
+    return tenant
+
+
+def read_tenant(app: App, name: str) -> Tenant:
+    key = Tenant.key_of(name)
+    if tenant := TENANT_ID.fullmatch(name) and app.store.get(Owner(name), [key]).get(key):
+        return tenant
+    raise NotFound(f"There is no tenant {name!r}.")
+
+
+def get_tenant(call: Call, _: NoArguments) -> TenantReply:
+    return _view(call, read_tenant(call.app, call.principal.tenant))
+
+
+def patch_tenant(call: Call, arguments: TenantArguments) -> TenantReply:
+    def patched(tenant: Tenant) -> Tenant:
+        if arguments.defaults is not None:
+            defaults = {pattern: each.changes for pattern, each in arguments.defaults.items()}
+            tenant = replace(tenant, defaults=defaults)
+        if arguments.daily_extraction_cap is not None:
+            tenant = replace(tenant, daily_extraction_cap=arguments.daily_extraction_cap)
+        return tenant
+
+    return _view(call, _change(call.app, call.principal.tenant, patched))
+
+
+def _change(app: App, name: str, change: Callable[[Tenant], Tenant]) -> Tenant:
+    for _ in attempts(10, within=10):
+        old = read_tenant(app, name)
+        new = replace(change(old), rev=old.rev + 1)
+        try:
+            app.store.commit(Owner(name), [Put(new, Guard(old.rev))])
+        except Contention:
+            continue
+        return new
+    raise Contention("The tenant keeps being changed by someone else.")
+
+
+def _view(call: Call, tenant: Tenant) -> TenantReply:
+    usage: dict[str, dict[str, int]] = {}
+    for tally in read_all(call.app.store, call.owner, USAGE):
+        usage.setdefault(tally.day, {})[tally.name] = tally.touches
+    return {
+        "ok": True,
+        "id": tenant.id,
+        "defaults": {pattern: settings_view(each) for pattern, each in tenant.defaults.items()},
+        "dailyExtractionCap": tenant.daily_extraction_cap,
+        "usage": usage,
+    }

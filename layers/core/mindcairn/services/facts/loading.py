@@ -1,0 +1,76 @@
+"""Reads what the rules need in order to assert facts."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+from mindcairn.domain import facts, limits
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.facts import Fact, Literal
+from mindcairn.domain.graph import Graph
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.names import Node
+from mindcairn.domain.records import Key
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.domain.rules.editing import alias_iris
+from mindcairn.services.concurrency import each, together
+from mindcairn.services.reader import Reader
+
+# More than are shown, since some will be in other layers or hold at other times.
+_SIBLINGS_READ = 2 * limits.ALTERNATIVES
+
+
+def node_ids(hasher: Hasher, nodes: Iterable[Node]) -> list[str]:
+    return [hasher.entity(iri) for node in nodes for iri in (node.iri, *alias_iris(node))]
+
+
+def assertion_keys(hasher: Hasher, assertions: Sequence[Assertion]) -> list[Key[Entity]]:
+    nodes = (node for assertion in assertions for node in assertion.nodes)
+    return [Entity.key_of(id_) for id_ in node_ids(hasher, nodes)]
+
+
+def load_assertions(reader: Reader, assertions: Sequence[Assertion]) -> None:
+    """The entities; then the facts that may be there already, and other values beside them."""
+    graph = reader.graph
+    reader.entities(node_ids(reader.hasher, (node for each in assertions for node in each.nodes)))
+    known = [(graph.node(each.subject), graph.node(each.predicate)) for each in assertions]
+    pairs = [(subject, predicate) for subject, predicate in known if subject and predicate]
+    reader.ranges_read |= {  # There is nothing yet to find under a new subject or predicate.
+        facts.outgoing(_id(graph, each.subject), _id(graph, each.predicate))
+        for each, pair in zip(assertions, known, strict=True)
+        if None in pair
+    }
+    identities = [key for each in assertions for key in _identity_keys(graph, each)]
+    load_siblings(reader, pairs, also=identities)
+
+
+def load_siblings(
+    reader: Reader, pairs: Iterable[tuple[Entity, Entity]], also: Sequence[Key[Fact]] = ()
+) -> None:
+    """The current facts of each subject and predicate, as many as advice can use."""
+    pairs = list(pairs)
+    ranges = {
+        facts.outgoing(subject_id, predicate_id)
+        for subject, predicate in pairs
+        for subject_id in subject.member_ids
+        for predicate_id in predicate.member_ids
+    } - reader.ranges_read
+    query = partial(reader.query, limit=_SIBLINGS_READ)
+    together(lambda: reader.fetch(also), lambda: each(query, list(ranges)))
+    reader.ranges_read |= ranges
+    reader.load_facts(fact.id for pair in pairs for fact in reader.graph.siblings(*pair))
+
+
+def _id(graph: Graph, node: Node) -> str:
+    entity = graph.node(node)
+    return entity.id if entity else graph.hasher.entity(node.iri)
+
+
+def _identity_keys(graph: Graph, assertion: Assertion) -> list[Key[Fact]]:
+    """Where the fact may be. Nothing can be stored yet under an entity that is new."""
+    subject, predicate = graph.node(assertion.subject), graph.node(assertion.predicate)
+    object_ = assertion.object
+    resolved = object_ if isinstance(object_, Literal) else graph.node(object_)
+    if subject is None or predicate is None or resolved is None:
+        return []
+    addresses = graph.addresses(subject, predicate, resolved, assertion.effective)
+    return [address.key for address in addresses]

@@ -1,0 +1,60 @@
+"""`place`: adds facts and entities to layers, or takes them out."""
+
+from functools import partial
+from itertools import islice
+
+from mindcairn.domain import limits
+from mindcairn.domain.layers import normalise, without
+from mindcairn.domain.rules import placing
+from mindcairn.domain.rules.placing import Edit, Placed
+from mindcairn.services.app import Call
+from mindcairn.services.facts import replies
+from mindcairn.services.facts.targets import handle_keys, live_targets
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.paging import every
+from mindcairn.services.reader import Reader
+from mindcairn.services.walking import current_strands, walk
+from mindcairn.shapes.mutations import PlaceArguments, PlaceReply
+
+
+def place(call: Call, arguments: PlaceArguments) -> PlaceReply:
+    scope = call.scope(arguments)
+    sent = [edit.target for edit in arguments.edits]
+
+    def plan(reader: Reader) -> Decide[Placed]:
+        targets = zip(live_targets(reader, sent, scope), arguments.edits, strict=True)
+        edits = [Edit(to, normalise(edit.add), normalise(edit.remove)) for to, edit in targets]
+        neighbours = [fact_id for edit in edits for fact_id in _at_risk(reader, edit)]
+        return lambda draft: placing.place(draft, edits, neighbours)
+
+    intent = Intent.of(call, "place", arguments)
+    done = mutate(intent, Placed, plan, first=lambda hasher: handle_keys(hasher, sent))
+    items = done.outcome.items
+    reply = replies.receipt(PlaceReply, done, arguments, scope)
+    reply["summary"] = replies.summary(item.before != item.after for item in items)
+    if arguments.is_detailed:
+        targets = replies.target_handles(done.reader, [item.ref for item in items], sent)
+        reply["handles"] = replies.handles_of(targets)
+        reply["items"] = [
+            {
+                "index": index,
+                "target": targets[index],
+                "status": "noop" if item.before == item.after else "changed",
+                "before": list(item.before),
+                "memberships": list(item.after),
+                "added": list(without(item.after, item.before)),
+                "removed": list(without(item.before, item.after)),
+            }
+            for index, item in enumerate(items)
+        ]
+    return reply
+
+
+def _at_risk(reader: Reader, edit: Edit) -> list[str]:
+    """Facts that narrowing an entity would strand. More than a batch cannot all be moved too."""
+    entity = edit.narrowed_entity
+    if entity is None:
+        return []
+    read = partial(walk, reader, current_strands(entity), edit.strands, limit=limits.BATCH)
+    stranded = every(lambda cursor: read(cursor=cursor))
+    return [statement.id for statement in islice(stranded, limits.BATCH)]

@@ -1,0 +1,90 @@
+"""What the replies of all mutations share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar, cast
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.facts import Fact
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.names import canonical
+from mindcairn.domain.record_types import ids_of, split_ref
+from mindcairn.domain.rules.asserting import Asserted
+from mindcairn.services.mutation import Done
+from mindcairn.services.reader import Reader
+from mindcairn.shapes import presenting
+from mindcairn.shapes.arguments import HandleInput, Mutation, Scoped
+from mindcairn.shapes.mutations import MutationReply, Summary
+from mindcairn.shapes.presenting import Presenter
+from mindcairn.shapes.views import FactView, Handles, HandleView, ReviewView
+
+M = TypeVar("M", bound=MutationReply)
+
+
+def receipt(_: type[M], done: Done[Any], arguments: Mutation, scope: Scope = None) -> M:
+    """The start of a reply of the given type."""
+    episode = Presenter(arguments.is_detailed).episode(done.episode) if done.episode else None
+    reply: MutationReply = {
+        "ok": True,
+        "detail": arguments.detail,
+        "noop": done.episode is None,
+        "episode": episode,
+    }
+    if arguments.is_detailed and isinstance(arguments, Scoped):
+        reply["scope"] = None if scope is None else list(scope)
+    return cast(M, reply)
+
+
+def stated(reader: Reader, items: Sequence[Asserted]) -> list[tuple[Asserted, Statement]] | None:
+    """Each item with its fact, or None if the call is a retry and one of them has been erased."""
+    ids = [id_ for item in items for id_ in (item.fact, *item.contradicted)]
+    reader.load_facts(ids)
+    reader.load_facts((id_ for id_ in ids if not reader.graph.fact(id_)), retired=True)
+    found = [(item, fact) for item in items if (fact := reader.graph.statement(item.fact))]
+    return found if len(found) == len(items) else None
+
+
+def written_fact(reader: Reader, item: Asserted, statement: Statement) -> FactView:
+    view = Presenter(is_detailed=True).fact(statement)
+    view["conflicts"] = list(map(presenting.conflict, reader.graph.statements(item.contradicted)))
+    return view
+
+
+def reviewed_handles(statements: Sequence[Statement], review: ReviewView) -> Handles:
+    nodes = (entity.iri for entity in presenting.endpoints_of(statements))
+    handles = presenting.handles((statement.id for statement in statements), nodes)
+    handles["unify"] = [{"source": m["source"], "target": m["target"]} for m in review["unify"]]
+    return handles
+
+
+def has_advice(review: ReviewView) -> bool:
+    return bool(review["unify"] or review["alternatives"])
+
+
+def summary(changed: Iterable[bool]) -> Summary:
+    flags = list(changed)
+    return {"requested": len(flags), "changed": sum(flags), "noop": flags.count(False)}
+
+
+def target_handles(
+    reader: Reader, refs: Sequence[str | None], sent: Sequence[HandleInput]
+) -> list[HandleView]:
+    """The handle of each record, or what the caller sent where there is no record."""
+    reader.entities(ids_of(Entity, filter(None, refs)))
+
+    def handle(ref: str | None, given: HandleInput) -> HandleView:
+        type_, id_ = split_ref(ref or "/")
+        if type_ == Fact.TYPE:
+            return presenting.fact_handle(id_)
+        entity = reader.graph.entity(id_) if ref else None
+        return presenting.node_handle(entity.iri if entity else canonical(given.iri))
+
+    return [handle(ref, given) for ref, given in zip(refs, sent, strict=True)]
+
+
+def handles_of(targets: Sequence[HandleView]) -> Handles:
+    return {
+        **presenting.handles(),
+        "facts": [target for target in targets if target["kind"] == "fact"],
+        "nodes": [target for target in targets if target["kind"] == "node"],
+    }

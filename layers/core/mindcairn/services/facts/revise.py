@@ -1,0 +1,67 @@
+"""`revise`: replaces a fact's value, and keeps the old one as history."""
+
+from collections.abc import Sequence
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.facts import Source
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.names import Node
+from mindcairn.domain.records import Key, Record
+from mindcairn.domain.rules import revising
+from mindcairn.domain.rules.revising import Revised, Revision
+from mindcairn.services.app import Call
+from mindcairn.services.facts import replies
+from mindcairn.services.facts.advising import review
+from mindcairn.services.facts.loading import load_assertions, node_ids
+from mindcairn.services.facts.targets import live_fact
+from mindcairn.services.mutation import Decide, Done, Intent, mutate
+from mindcairn.services.reader import Reader, fact_keys
+from mindcairn.shapes.mutations import ReviseArguments, ReviseReply
+from mindcairn.shapes.presenting import fact_handle
+
+
+def revise(call: Call, arguments: ReviseArguments) -> ReviseReply:
+    scope, revision = call.scope(arguments), arguments.revision
+    done = mutate(
+        Intent.of(call, "revise", arguments),
+        Revised,
+        lambda reader: plan_revise(reader, revision, scope),
+        first=lambda hasher: _first_keys(hasher, revision),
+    )
+    return _present(done, arguments, scope)
+
+
+def plan_revise(
+    reader: Reader, revision: Revision, scope: Scope, sources: Sequence[Source] = ()
+) -> Decide[Revised]:
+    old = live_fact(reader, revision.target, scope)
+    load_assertions(reader, [revision.assertion(old)])
+    return lambda draft: revising.revise(draft, old, revision, scope, sources)
+
+
+def _nodes(revision: Revision) -> list[Node]:
+    return [revision.replacement] if isinstance(revision.replacement, Node) else []
+
+
+def _first_keys(hasher: Hasher, revision: Revision) -> list[Key[Record]]:
+    return [*fact_keys(revision.target), *map(Entity.key_of, node_ids(hasher, _nodes(revision)))]
+
+
+def _present(done: Done[Revised], arguments: ReviseArguments, scope: Scope) -> ReviseReply:
+    reply = replies.receipt(ReviseReply, done, arguments, scope)
+    previous, new = done.outcome.previous, done.outcome.replacement
+    written = replies.stated(done.reader, [new] if new else [])
+    if written is None:
+        return {**reply, "erased": True}
+    reply["target"] = fact_handle(new.fact if new else previous)
+    reply["previousTarget"] = fact_handle(previous)
+    advice = review(done.reader, written, _nodes(arguments.revision) if new else [], scope)
+    if arguments.is_detailed or replies.has_advice(advice):
+        reply["review"] = advice
+    if arguments.is_detailed:
+        reply["fact"] = replies.written_fact(done.reader, *written[0]) if new else None
+        reply["handles"] = replies.reviewed_handles([fact for _, fact in written], advice)
+        reply["handles"]["current"] = reply["target"]
+        reply["handles"]["retired"] = reply["previousTarget"] if new else None
+    return reply

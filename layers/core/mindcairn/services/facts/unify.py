@@ -1,0 +1,34 @@
+"""`unify`: makes one entity an alias of another."""
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.errors import PreconditionFailed
+from mindcairn.domain.rules import unifying
+from mindcairn.domain.rules.unifying import Unified
+from mindcairn.services.app import Call
+from mindcairn.services.facts import replies
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.reader import Reader, name_keys
+from mindcairn.shapes.mutations import UnifyArguments, UnifyReply
+from mindcairn.shapes.presenting import Presenter, handles, node_handle
+
+
+def unify(call: Call, arguments: UnifyArguments) -> UnifyReply:
+    names = [arguments.source.iri, arguments.target.iri]
+
+    def plan(reader: Reader) -> Decide[Unified]:
+        source, target = reader.named(names)
+        if source is None or target is None:
+            raise PreconditionFailed(f"There is no entity {names[source is not None]!r}.")
+        reader.fetch(Entity.key_of(alias.id) for alias in source.aliases)
+        return lambda draft: unifying.unify(draft, source, target)
+
+    intent = Intent.of(call, "unify", arguments)
+    done = mutate(intent, Unified, plan, first=lambda hasher: name_keys(hasher, names))
+    reply = replies.receipt(UnifyReply, done, arguments)
+    [survivor] = done.reader.entities([done.outcome.survivor])
+    if survivor is None:
+        return {**reply, "erased": True}
+    reply["node"] = Presenter(arguments.is_detailed).node(survivor)
+    if arguments.is_detailed:
+        reply["handles"] = {**handles(nodes=[survivor.iri]), "current": node_handle(survivor.iri)}
+    return reply

@@ -1,0 +1,61 @@
+"""`write`: asserts facts."""
+
+from collections.abc import Sequence
+
+from mindcairn.domain.facts import Source
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.rules import asserting
+from mindcairn.domain.rules.asserting import Assertion, Written
+from mindcairn.services.app import Call
+from mindcairn.services.facts import replies
+from mindcairn.services.facts.advising import review
+from mindcairn.services.facts.loading import assertion_keys, load_assertions
+from mindcairn.services.mutation import Decide, Done, Intent, mutate
+from mindcairn.services.reader import Reader
+from mindcairn.shapes.mutations import WriteArguments, WriteReply
+from mindcairn.shapes.presenting import fact_handle, node_handle
+
+
+def write(call: Call, arguments: WriteArguments) -> WriteReply:
+    scope = call.scope(arguments)
+    assertions = [fact.assertion for fact in arguments.facts]
+    done = mutate(
+        Intent.of(call, "write", arguments),
+        Written,
+        lambda reader: plan_write(reader, assertions, scope),
+        first=lambda hasher: assertion_keys(hasher, assertions),
+    )
+    return _present(done, arguments, assertions, scope)
+
+
+def plan_write(
+    reader: Reader, assertions: Sequence[Assertion], scope: Scope, sources: Sequence[Source] = ()
+) -> Decide[Written]:
+    load_assertions(reader, assertions)
+    return lambda draft: asserting.write(draft, assertions, scope, sources)
+
+
+def _present(
+    done: Done[Written], arguments: WriteArguments, assertions: list[Assertion], scope: Scope
+) -> WriteReply:
+    reply = replies.receipt(WriteReply, done, arguments, scope)
+    written = replies.stated(done.reader, done.outcome.items)
+    if written is None:
+        return {**reply, "erased": True}
+    nodes = [node for assertion in assertions for node in assertion.nodes]
+    advice = review(done.reader, written, nodes, scope)
+    if arguments.is_detailed or replies.has_advice(advice):
+        reply["review"] = advice
+    if arguments.is_detailed:
+        reply["facts"] = [
+            {**replies.written_fact(done.reader, item, fact), "noop": not item.is_changed}
+            for item, fact in written
+        ]
+        reply["handles"] = replies.reviewed_handles([fact for _, fact in written], advice)
+    else:
+        reply["facts"] = [
+            {"target": fact_handle(item.fact), "noop": not item.is_changed} for item, _ in written
+        ]
+        iris = (end.iri for _, fact in written for end in (fact.subject, fact.object))
+        reply["nodes"] = [node_handle(iri) for iri in dict.fromkeys(iris)]
+    return reply

@@ -1,0 +1,52 @@
+"""Starting jobs and moving them from one state to the next."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from mindcairn.domain.errors import Contention, Unavailable
+from mindcairn.domain.instants import MICROSECOND, SECOND
+from mindcairn.domain.jobs import Job, Status
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.records import Delete, Guard, Put, Write
+from mindcairn.services.app import App
+from mindcairn.services.concurrency import each
+from mindcairn.services.reader import Reader
+
+
+def start_jobs(reader: Reader, jobs: Sequence[Job]) -> None:
+    """Stores and queues jobs. One with the id of a job that is under way joins that one."""
+    app, owner = reader.app, reader.owner
+
+    def store(job: Job) -> None:
+        with suppress(Contention):
+            app.store.commit(owner, [Put(replace(job, rev=app.clock()), Guard(0))])
+            return
+        if not app.store.get(owner, [job.key]):
+            raise Unavailable("A job could not be stored.")
+
+    each(store, jobs)
+    wake_worker(app, owner, [job.id for job in jobs])
+
+
+def wake_worker(app: App, owner: Owner, job_ids: Sequence[str], delay_seconds: int = 0) -> None:
+    """The jobs are in the table, so if the queue is down, the next sweep sends them."""
+    with suppress(Unavailable):
+        app.queue.send(owner, job_ids, delay_seconds=delay_seconds)
+
+
+def save_job(app: App, owner: Owner, old: Job, new: Job) -> Job:
+    """Raises `Contention` if someone else has moved the job on."""
+    new = replace(new, rev=max(app.clock(), old.rev + MICROSECOND))
+    writes: list[Write] = [Put(new, Guard(old.rev))]
+    if new.key != old.key:
+        writes = [Delete(old.key, Guard(old.rev)), Put(new)]
+    app.store.commit(owner, writes)
+    return new
+
+
+def requeue(app: App, owner: Owner, job: Job) -> None:
+    if job.status is Status.PENDING:
+        wait = max(job.not_before - app.clock(), 0)
+        wake_worker(app, owner, [job.id], math.ceil(wait / SECOND))

@@ -1,0 +1,176 @@
+"""How every change is made: load, decide, commit as one transaction, and again on conflict."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from mindcairn.domain import limits
+from mindcairn.domain.access import Author
+from mindcairn.domain.draft import Commit, Draft, Stamp
+from mindcairn.domain.episodes import EPISODE_ID_LENGTH, Episode
+from mindcairn.domain.errors import Conflict, Contention, PreconditionFailed, TooLarge
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.instants import MICROSECOND
+from mindcairn.domain.outbox import OutboxItem
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.records import Delete, Guard, Key, Put, Record, Tracked, Write, codec
+from mindcairn.services.app import App, Call
+from mindcairn.services.concurrency import attempts
+from mindcairn.services.reader import FirstKeys, Reader
+from mindcairn.shapes.arguments import Mutation
+
+T = TypeVar("T")
+
+_ATTEMPTS = 40
+_SECONDS = 18  # Leaves room inside the gateway's 30.
+
+Decide = Callable[[Draft], T]
+# Loads all that a decision needs, and gives back the pure function that makes it.
+Plan = Callable[[Reader], Decide[T]]
+
+
+@dataclass(frozen=True, slots=True)
+class Intent:
+    """Who is changing which space, and what makes a retry the same call."""
+
+    app: App
+    owner: Owner
+    author: Author
+    tool: str
+    request_id: str | None = None
+    arguments: str = ""
+
+    @classmethod
+    def of(cls, call: Call, tool: str, arguments: Mutation) -> "Intent":
+        sent = arguments.model_dump_json(exclude={"request_id", "detail"}, exclude_unset=True)
+        return cls(call.app, call.owner, call.principal.author, tool, arguments.request_id, sent)
+
+    def part(self, number: int) -> "Intent":
+        """One of a call's several transactions. Request ids are trimmed, so none starts so."""
+        if self.request_id is None or number == 0:
+            return self
+        return replace(self, request_id=f" {number} {self.request_id}")
+
+
+@dataclass(frozen=True, slots=True)
+class Done(Generic[T]):
+    outcome: T
+    episode: Episode | None
+    """None if nothing changed."""
+    reader: Reader
+    """Shows the space with the change made."""
+
+
+def mutate(
+    intent: Intent, outcome_type: type[T], plan: Plan[T], first: FirstKeys = lambda _: ()
+) -> Done[T]:
+    return _Run(intent, outcome_type, plan, first).until_committed()
+
+
+class _Run(Generic[T]):
+    def __init__(
+        self, intent: Intent, outcome_type: type[T], plan: Plan[T], first: FirstKeys
+    ) -> None:
+        self._intent = intent
+        self._codec = codec(outcome_type)
+        self._plan = plan
+        self._first = first
+        self._nonce = secrets.token_hex(16)
+
+    def until_committed(self) -> Done[T]:
+        for attempt in attempts(_ATTEMPTS, within=_SECONDS):
+            try:
+                # A commit whose reply was lost comes back as a conflict, with its receipt stored.
+                return self._attempt(may_be_done=attempt > 0 or self._intent.request_id is not None)
+            except Contention:
+                continue
+        raise Contention("Too many calls are changing the same records.", retry_after_ms=1000)
+
+    def _attempt(self, *, may_be_done: bool) -> Done[T]:
+        intent = self._intent
+
+        def first(hasher: Hasher) -> list[Key[Record]]:
+            return [*self._first(hasher), *([self._receipt_key(hasher)] if may_be_done else [])]
+
+        reader = Reader.open(intent.app, intent.owner, first)
+        receipt_key = self._receipt_key(reader.hasher)
+        if may_be_done and (receipt := reader.get(receipt_key)):
+            return self._replay(reader, receipt)
+        try:
+            decide = self._plan(reader)
+            draft = Draft(reader.records, reader.hasher, self._stamp(reader))
+            outcome = decide(draft)
+        except PreconditionFailed:
+            # What we ran into may be the work of this same call's twin, a moment ahead of us.
+            if may_be_done and intent.app.store.get(intent.owner, [receipt_key]):
+                raise Contention("The same call has just been committed.") from None
+            raise
+        if not draft.edits and intent.request_id is None:
+            return Done(outcome, None, reader)
+        plain = self._codec.dump_python(outcome, mode="json", exclude_defaults=True)
+        commit = draft.seal(request=self._request(reader.hasher), outcome=plain)
+        _commit(reader, commit)
+        return Done(outcome, commit.episode if commit.episode.steps else None, reader)
+
+    def _replay(self, reader: Reader, receipt: Episode) -> Done[T]:
+        if receipt.request != self._request(reader.hasher):
+            raise Conflict("requestId: this id was used for a different call. Send a new one.")
+        outcome = self._codec.validate_python(receipt.outcome)
+        # What was read beside the receipt may be from just before its commit.
+        fresh = Reader(reader.app, reader.owner, reader.space)
+        return Done(outcome, receipt if receipt.steps else None, fresh)
+
+    def _receipt_key(self, hasher: Hasher) -> Key[Episode]:
+        call = self._intent.request_id or self._nonce
+        return Episode.key_of(
+            hasher("call", self._intent.author.id, call, length=EPISODE_ID_LENGTH)
+        )
+
+    def _request(self, hasher: Hasher) -> str | None:
+        intent = self._intent
+        return intent.request_id and hasher(intent.tool, intent.arguments, length=20)
+
+    def _stamp(self, reader: Reader) -> Stamp:
+        latest = max((record.rev for record in reader.records.values() if record), default=0)
+        return Stamp(
+            episode=self._receipt_key(reader.hasher).sort,
+            tool=self._intent.tool,
+            author=self._intent.author,
+            at=max(reader.app.clock(), latest + MICROSECOND),
+            entropy=secrets.token_hex(16),
+        )
+
+
+def _commit(reader: Reader, commit: Commit) -> None:
+    store, owner, at = reader.app.store, reader.owner, commit.episode.at
+    if len(commit.writes) > limits.TRANSACTION_WRITES:
+        raise TooLarge("This changes too many records for one transaction. Send it in parts.")
+    early = [*_founding(reader, commit), *commit.vocabulary]
+    if len(early) + len(commit.writes) > limits.TRANSACTION_WRITES:
+        step = limits.TRANSACTION_WRITES - 1
+        for start in range(0, len(early), step):
+            puts = early[start : start + step]
+            refs = tuple(put.record.ref for put in puts if isinstance(put.record, Tracked))
+            outbox = OutboxItem(id=f"{commit.episode.id}#{start}", rev=at, refs=refs)
+            store.commit(owner, [*puts, Put(outbox)])
+        store.commit(owner, commit.writes)
+    else:
+        store.commit(owner, [*early, *commit.writes])
+    _absorb(reader, [*early, *commit.writes])
+
+
+def _founding(reader: Reader, commit: Commit) -> list[Put]:
+    """The space's own record, if this is its first commit and does not write it anyway."""
+    space = reader.space
+    if space.exists or any(step.ref == space.ref for step in commit.episode.steps):
+        return []
+    return [Put(replace(space, rev=commit.episode.at), Guard(0)), *map(Put, space.companions())]
+
+
+def _absorb(reader: Reader, writes: list[Write]) -> None:
+    for write in writes:
+        if isinstance(write, Put):
+            reader.records[write.record.key] = write.record
+        elif isinstance(write, Delete):
+            reader.records[write.key] = None

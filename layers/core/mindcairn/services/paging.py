@@ -1,0 +1,110 @@
+"""Pages that follow storage order, and the cursors that resume them."""
+
+import base64
+import binascii
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from mindcairn.domain.errors import InvalidInput
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.records import R, Range
+from mindcairn.services.ports.store import Store, read_all
+from mindcairn.shapes.views import More
+
+T = TypeVar("T")
+Row = TypeVar("Row")
+
+_MOST_ROWS_READ = 2000  # For one page, however few of them pass its filters.
+_REFILL = 100
+_MAX_SORT_KEY = 512
+
+
+class Position(NamedTuple):
+    """Names no partition, so a cursor cannot lead out of the space that it is used in."""
+
+    strand: int = 0
+    after: str = ""
+
+    def cursor(self) -> str:
+        return base64.urlsafe_b64encode(f"{self.strand}:{self.after}".encode()).decode().rstrip("=")
+
+    @classmethod
+    def of(cls, cursor: str | None) -> Self:
+        if not cursor:
+            return cls()
+        try:
+            strand, after = base64.urlsafe_b64decode(cursor + "==").decode("ascii").split(":", 1)
+            if strand.isdigit() and len(strand) < 9 and len(after) <= _MAX_SORT_KEY:
+                return cls(int(strand), after)
+        except (ValueError, binascii.Error):
+            pass
+        raise bad_cursor()
+
+
+def bad_cursor() -> InvalidInput:
+    return InvalidInput("cursor: pass the nextCursor of the same call, unchanged.")
+
+
+@dataclass(frozen=True, slots=True)
+class Page(Generic[T]):
+    items: list[T] = field(default_factory=list)
+    next_cursor: str | None = None
+
+    @property
+    def more(self) -> More:
+        return {"nextCursor": self.next_cursor} if self.next_cursor else {}
+
+
+def fill_page(
+    rows: Iterator[tuple[Position, Row]],
+    resolve: Callable[[list[Row]], Iterable[T | None]],
+    limit: int,
+) -> Page[T]:
+    """Resolves rows in batches, dropping those that give None, until one more than fits is seen."""
+    items: list[T] = []
+    last, read, size = Position(), 0, limit + 1
+    while read < _MOST_ROWS_READ:
+        batch = list(islice(rows, size))
+        if not batch:
+            return Page(items)
+        for (position, _), item in zip(batch, resolve([row for _, row in batch]), strict=True):
+            if item is not None:
+                if len(items) == limit:
+                    return Page(items, last.cursor())
+                items.append(item)
+            last = position
+        read, size = read + len(batch), _REFILL
+    return Page(items, last.cursor())
+
+
+def page_of_range(
+    store: Store,
+    owner: Owner,
+    range_: Range[R],
+    limit: int,
+    cursor: str | None,
+    keep: Callable[[R], bool] = lambda _: True,
+) -> Page[R]:
+    after = Position.of(cursor).after
+    if after and not after.startswith(range_.prefix):
+        raise bad_cursor()
+    records = read_all(store, owner, range_, after=after or None)
+    rows = ((Position(0, record.key.sort), record) for record in records)
+    return fill_page(rows, lambda batch: (each if keep(each) else None for each in batch), limit)
+
+
+def page_of(items: Sequence[T], limit: int, cursor: str | None) -> Page[T]:
+    """A page of a list that had to be read whole, in order to be sorted."""
+    start = Position.of(cursor).strand
+    end = start + limit
+    return Page(list(items[start:end]), Position(end).cursor() if end < len(items) else None)
+
+
+def every(read_page: Callable[[str | None], Page[T]]) -> Iterator[T]:
+    page = read_page(None)
+    yield from page.items
+    while page.next_cursor:
+        page = read_page(page.next_cursor)
+        yield from page.items

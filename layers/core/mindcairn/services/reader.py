@@ -1,0 +1,133 @@
+"""One request's view of a space. Each record is read once, and then stays as it was read."""
+
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from typing import Self
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.facts import Address, Fact, is_fact_id
+from mindcairn.domain.graph import Graph, Statement
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.names import readings
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.record_types import keys_of
+from mindcairn.domain.records import Key, R, Range, Record, Tracked
+from mindcairn.domain.spaces import Settings, Space
+from mindcairn.domain.tenants import Tenant
+from mindcairn.services.app import App
+from mindcairn.services.ports.store import Slice
+
+# The keys that a use case will want first, so that they come in one read with the space.
+FirstKeys = Callable[[Hasher], Iterable[Key[Record]]]
+
+
+class Reader:
+    def __init__(self, app: App, owner: Owner, space: Space) -> None:
+        self.app = app
+        self.owner = owner
+        self.space = space
+        self.hasher = Hasher(space.secret)
+        self.records: dict[Key[Record], Record | None] = {}
+        self.ranges_read: set[Range[Record]] = set()
+        self.graph = Graph(self.records, self.hasher)
+
+    @classmethod
+    def open(cls, app: App, owner: Owner, first: FirstKeys = lambda _: ()) -> Self:
+        """A space that does not exist reads as empty, and its first commit makes it."""
+        guess = app.space_secrets.get(owner)
+        keys: list[Key[Record]] = [Space.key_of(), *(first(Hasher(guess)) if guess else ())]
+        found = app.store.get(owner, set(keys))
+        space = found.get(Space.key_of())
+        if isinstance(space, Space):
+            app.space_secrets.set(owner, space.secret)
+        else:
+            space = _new_space(app, owner)
+        reader = cls(app, owner, space)
+        reader.records.update({key: found.get(key) for key in keys})
+        reader.fetch(first(reader.hasher))
+        return reader
+
+    def fetch(self, keys: Iterable[Key[Record]]) -> None:
+        if missing := {key for key in keys if key not in self.records}:
+            found = self.app.store.get(self.owner, missing)
+            for key in missing:
+                self.records.setdefault(key, found.get(key))
+
+    def get(self, key: Key[R]) -> R | None:
+        self.fetch([key])
+        return self.graph.get(key)
+
+    def get_all(self, keys: Sequence[Key[R]]) -> list[R]:
+        """Those that exist, in order."""
+        self.fetch(keys)
+        return [record for key in keys if (record := self.graph.get(key))]
+
+    def by_ref(self, refs: Sequence[str]) -> dict[str, Tracked]:
+        found = self.get_all([key for ref in refs for key in keys_of(ref)])
+        wanted = set(refs)
+        return {record.ref: record for record in found if record.ref in wanted}
+
+    def query(self, range_: Range[R], *, limit: int, after: str | None = None) -> Slice[R]:
+        found = self.app.store.query(self.owner, range_, limit=limit, after=after)
+        for record in found.records:
+            self.records.setdefault(record.key, record)
+        return found
+
+    def entities(self, ids: Iterable[str]) -> list[Entity | None]:
+        """What each id stands for, with aliases followed."""
+        ids = list(ids)
+        stored = self.get_all([Entity.key_of(id_) for id_ in ids])
+        self.fetch(Entity.key_of(entity.redirect) for entity in stored if entity.redirect)
+        return [self.graph.entity(id_) for id_ in ids]
+
+    def named(self, references: Sequence[str]) -> list[Entity | None]:
+        """The entity that each name or IRI means. Rarer readings are tried only if need be."""
+        options = [list(map(self.hasher.entity, readings(each))) for each in references]
+        likeliest = self.entities(ids[0] for ids in options)
+        unknown = [ids for ids, entity in zip(options, likeliest, strict=True) if entity is None]
+        self.entities(id_ for ids in unknown for id_ in ids)
+        return [next(filter(None, map(self.graph.entity, ids)), None) for ids in options]
+
+    def load_facts(self, fact_ids: Iterable[str], *, retired: bool = False) -> None:
+        """Reads what the graph needs to state these facts: one round trip, if no alias is met."""
+        fact_ids = [fact_id for fact_id in fact_ids if is_fact_id(fact_id)]
+        self.fetch(key for fact_id in fact_ids for key in fact_keys(fact_id, retired=retired))
+        self.entities({id_ for fact_id in fact_ids for id_ in Address.of(fact_id).entities})
+        self.fetch(key for fact_id in fact_ids for key in self._twin_keys(fact_id))
+
+    def statements(self, fact_ids: Iterable[str], *, retired: bool = False) -> list[Statement]:
+        fact_ids = list(fact_ids)
+        self.load_facts(fact_ids, retired=retired)
+        return self.graph.statements(fact_ids)
+
+    def _twin_keys(self, fact_id: str) -> list[Key[Fact]]:
+        graph = self.graph
+        fact = graph.fact(fact_id)
+        if fact is None or fact.retired_at is not None:
+            return []
+        subject, predicate, object_id, _ = fact.address
+        s, p = graph.entity(subject), graph.entity(predicate)
+        o = fact.literal or graph.entity(object_id)
+        if s is None or p is None or o is None:
+            return []
+        return [address.key for address in graph.addresses(s, p, o, fact.effective)]
+
+
+def fact_keys(fact_id: str, *, retired: bool = False) -> list[Key[Record]]:
+    """A fact's own key and those of its entities, all of which its id spells out."""
+    if not is_fact_id(fact_id):
+        return []
+    own = Fact.keys_of(fact_id) if retired else [Fact.key_of(fact_id)]
+    return [*own, *map(Entity.key_of, Address.of(fact_id).entities)]
+
+
+def name_keys(hasher: Hasher, references: Iterable[str]) -> list[Key[Record]]:
+    return [Entity.key_of(hasher.entity(readings(each)[0])) for each in references]
+
+
+def _new_space(app: App, owner: Owner) -> Space:
+    key = Tenant.key_of(owner.tenant)
+    tenant = app.store.get(owner, [key]).get(key)
+    settings = tenant.settings_for(owner.space) if tenant else Settings()
+    secret = secrets.token_urlsafe(24)
+    return Space(id=owner.space, secret=secret, created_at=app.clock(), settings=settings)

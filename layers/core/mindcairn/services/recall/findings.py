@@ -1,0 +1,173 @@
+"""What the ranked modes of recall share: checking candidates, standing, and the reply."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from mindcairn.domain import vocabulary
+from mindcairn.domain.documents import DocumentKind, Filter
+from mindcairn.domain.facts import grade
+from mindcairn.domain.graph import Statement, built_ins
+from mindcairn.domain.indexing import ORDINARY, scope_facets
+from mindcairn.domain.instants import SECOND
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.ranking.signals import standing
+from mindcairn.domain.vocabulary import Family
+from mindcairn.services.concurrency import each
+from mindcairn.services.reader import Reader
+from mindcairn.services.walking import current_strands, walk
+from mindcairn.shapes import presenting
+from mindcairn.shapes.arguments import ToolArguments
+from mindcairn.shapes.presenting import Presenter
+from mindcairn.shapes.recall import AboutView, Mode, RecallReply
+from mindcairn.shapes.views import FactView
+
+_ABOUT_PER_ENTITY = 20
+_SPARE_FINALISTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Eligibility:
+    """Which ordinary facts a call may be given."""
+
+    scope: Scope
+    effective_at: int | None = None
+    labels: frozenset[str] = frozenset()
+
+    def __call__(self, statement: Statement) -> bool:
+        labels = (label for end in statement.endpoints for label in end.all_labels)
+        return (
+            statement.family is Family.ORDINARY
+            and statement.is_live(self.scope)
+            and statement.holds_at(self.effective_at)
+            and (not self.labels or not self.labels.isdisjoint(labels))
+        )
+
+    def filter(self, *facets: frozenset[str]) -> Filter:
+        second = None if self.effective_at is None else self.effective_at // SECOND
+        return Filter(
+            frozenset({DocumentKind.FACT}),
+            (frozenset({ORDINARY}), *scope_facets(self.scope), *facets),
+            None if second is None else (second, second),
+        )
+
+
+@dataclass(slots=True)
+class Finding:
+    statement: Statement
+    score: float
+    via: list[str] = field(default_factory=list)
+
+
+def confirm(
+    reader: Reader, scores: Mapping[str, float], is_eligible: Eligibility, limit: int
+) -> dict[str, Statement]:
+    """The best candidates that the table vouches for, by the id that they were nominated under.
+
+    It gives a few more than the limit, since an endpoint's weight may yet settle a near-tie.
+    """
+    ranked = sorted(scores, key=lambda fact_id: (-scores[fact_id], fact_id))
+    wanted = limit + _SPARE_FINALISTS
+    confirmed: dict[str, Statement] = {}
+    seen: set[str] = set()
+    size = wanted
+    while ranked and len(confirmed) < wanted:
+        batch, ranked, size = ranked[:size], ranked[size:], 2 * size
+        reader.load_facts(batch)
+        for fact_id in batch:
+            statement = reader.graph.statement(fact_id)
+            if statement and is_eligible(statement) and statement.id not in seen:
+                seen.add(statement.id)
+                confirmed[fact_id] = statement
+    return confirmed
+
+
+class Context:
+    """The graded ABOUT facts that point at the ends of some facts."""
+
+    def __init__(self, reader: Reader, statements: Iterable[Statement], scope: Scope) -> None:
+        about = built_ins(reader.hasher)[reader.hasher.entity(vocabulary.ABOUT.iri)]
+        described = [end for end in presenting.endpoints_of(statements) if end.is_described]
+        pages = each(
+            lambda entity: walk(
+                reader,
+                current_strands(entity, "incoming", [about]),
+                lambda link: link.is_live(scope) and link.spike is not None,
+                limit=_ABOUT_PER_ENTITY,
+            ),
+            described,
+        )
+        self._links = {end.id: page.items for end, page in zip(described, pages, strict=True)}
+
+    def grade_of(self, statement: Statement) -> int:
+        """A fact with no spike borrows the best that was given to its subject."""
+        borrowed = (grade(link.spike) for link in self._links.get(statement.subject.id, ()))
+        return grade(statement.spike) or max(borrowed, default=0)
+
+    def standing_of(self, statement: Statement) -> float:
+        return standing(self.grade_of(statement), statement.effective_weight)
+
+    def views(self, statements: Sequence[Statement], limit: int) -> list[AboutView]:
+        ends = presenting.endpoints_of(statements)
+        links = [link for end in ends for link in self._links.get(end.id, ())]
+        links.sort(
+            key=lambda a: (-grade(a.spike), -a.effective_weight, a.object.iri, a.subject.iri)
+        )
+        return [
+            {
+                "node": Presenter(is_detailed=True).node(link.subject),
+                "about": link.object.iri,
+                "rank": str(link.spike),
+                "relationship": presenting.relationship(link),
+                "effectiveWeight": link.effective_weight,
+            }
+            for link in links[:limit]
+        ]
+
+
+def blank_reply(arguments: ToolArguments, mode: Mode, scope: Scope) -> RecallReply:
+    reply: RecallReply = {"ok": True, "detail": arguments.detail, "truncated": False, "facts": []}
+    if arguments.is_detailed:
+        reply |= {"mode": mode, "scope": None if scope is None else list(scope)}
+        reply |= {"nodes": [], "paths": [], "about": [], "lookups": []}
+        reply["handles"] = presenting.handles()
+    return reply
+
+
+def with_facts(reply: RecallReply, presenter: Presenter, facts: Sequence[Statement]) -> RecallReply:
+    """The reply with these facts, and in detail with their endpoints and handles."""
+    reply["facts"] = [presenter.recalled_fact(statement) for statement in facts]
+    if presenter.is_detailed:
+        ends = presenting.endpoints_of(facts)
+        reply["nodes"] = [presenter.recalled_node(end) for end in ends]
+        reply["handles"] = presenting.handles((f.id for f in facts), (end.iri for end in ends))
+    return reply
+
+
+def ranked_reply(
+    reply: RecallReply,
+    presenter: Presenter,
+    findings: Sequence[Finding],
+    context: Context,
+    limit: int,
+) -> RecallReply:
+    shown = [finding.statement for finding in findings[:limit]]
+    with_facts(reply, presenter, shown)
+    reply["truncated"] = len(findings) > limit
+    if presenter.is_detailed:
+        reply["about"] = context.views(shown, limit)
+        for rank, (view, finding) in enumerate(zip(reply["facts"], findings, strict=False), 1):
+            view |= _standing_view(finding, rank)
+    return reply
+
+
+def _standing_view(finding: Finding, rank: int) -> FactView:
+    return {
+        "rank": rank,
+        "score": round(finding.score, 6),
+        "effectiveWeight": finding.statement.effective_weight,
+        "via": finding.via,
+    }
+
+
+def best_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (-finding.score, finding.statement.id))

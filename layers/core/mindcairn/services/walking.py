@@ -1,0 +1,95 @@
+"""The facts that touch an entity, a page at a time, at the same cost however many it has."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from mindcairn.domain import facts
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.facts import Address, Fact
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.records import Pointer, Range
+from mindcairn.services.concurrency import each
+from mindcairn.services.paging import Page, Position, bad_cursor, fill_page
+from mindcairn.services.ports.store import Slice
+from mindcairn.services.reader import Reader
+
+Direction = Literal["both", "outgoing", "incoming"]
+Keep = Callable[[Statement], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Strand:
+    """One range of keys that a walk goes through."""
+
+    range: Range[Fact | Pointer]
+    seen_elsewhere: frozenset[str] = frozenset()
+    """Subjects whose facts another strand gives."""
+    is_retired: bool = False
+
+
+def current_strands(
+    entity: Entity, direction: Direction = "both", predicates: Sequence[Entity] | None = None
+) -> list[Strand]:
+    members = entity.member_ids
+    by = [""] if predicates is None else [id_ for each in predicates for id_ in each.member_ids]
+    pairs = [(member, predicate) for member in members for predicate in by]
+    loops = frozenset(members if direction == "both" else ())
+    outgoing = [Strand(facts.outgoing(*pair)) for pair in pairs]
+    incoming = [Strand(facts.incoming(*pair), loops) for pair in pairs]
+    return {"both": outgoing + incoming, "outgoing": outgoing, "incoming": incoming}[direction]
+
+
+def retired_strands(entity: Entity) -> list[Strand]:
+    members = frozenset(entity.member_ids)
+    return [Strand(facts.retired(id_), members - {id_}, True) for id_ in entity.member_ids]
+
+
+def walk(
+    reader: Reader,
+    strands: Sequence[Strand],
+    keep: Keep,
+    *,
+    limit: int,
+    cursor: str | None = None,
+    where: Callable[[Address], bool] = lambda _: True,
+) -> Page[Statement]:
+    """`where` is asked before a fact is read, and `keep` after."""
+
+    def resolve(rows: list[tuple[Strand, str]]) -> Iterator[Statement | None]:
+        wanted = {
+            fact_id: strand.is_retired
+            for strand, fact_id in rows
+            if (address := Address.of(fact_id)).subject not in strand.seen_elsewhere
+            and where(address)
+        }
+        reader.load_facts(wanted, retired=any(wanted.values()))
+        for strand, fact_id in rows:
+            is_ours = fact_id in wanted and Address.of(fact_id).subject not in strand.seen_elsewhere
+            found = reader.graph.statement(fact_id) if is_ours else None
+            # Twins are given where the first of them stands, so that pages need no memory.
+            yield found if found and found.id == fact_id and keep(found) else None
+
+    return fill_page(_rows(reader, strands, Position.of(cursor), limit + 1), resolve, limit)
+
+
+def _rows(
+    reader: Reader, strands: Sequence[Strand], start: Position, size: int
+) -> Iterator[tuple[Position, tuple[Strand, str]]]:
+    ahead = list(enumerate(strands))[start.strand :]
+    if start.after and not (ahead and start.after.startswith(ahead[0][1].range.prefix)):
+        raise bad_cursor()
+
+    def first_slice(numbered: tuple[int, Strand]) -> Slice[Fact | Pointer]:
+        number, strand = numbered
+        after = start.after if number == start.strand else ""
+        return reader.query(strand.range, limit=size, after=after or None)
+
+    for (number, strand), (records, after) in zip(ahead, each(first_slice, ahead), strict=True):
+        while True:
+            for record in records:
+                fact_id = record.id if isinstance(record, Fact) else record.target
+                yield Position(number, record.key.sort), (strand, fact_id)
+            if after is None:
+                break
+            records, after = reader.query(strand.range, limit=100, after=after)

@@ -1,0 +1,49 @@
+"""Runs a job's next step. Every job ends visibly: processed, or failed with a reason."""
+
+from collections.abc import Callable, Mapping
+
+from mindcairn.domain.errors import Contention, MindcairnError
+from mindcairn.domain.jobs import Job
+from mindcairn.domain.owner import Owner
+from mindcairn.services.app import App
+from mindcairn.services.diagnostics import log_unexpected
+from mindcairn.services.indexer import EMBED_JOB, embed_again
+from mindcairn.services.jobs import requeue, save_job
+from mindcairn.services.reader import Reader
+
+# A step must be safe to repeat. It gives back the job processed, or advanced to its next step.
+STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
+    EMBED_JOB: embed_again,
+}
+
+
+def run_job(app: App, owner: Owner, job_id: str) -> Job | None:
+    """Gives the job if this call moved it on. If it raises, the message should come again."""
+    reader = Reader.open(app, owner, lambda _: [Job.key_of(job_id)])
+    job = reader.get(Job.key_of(job_id))
+    if job is None:
+        return None
+    if app.clock() < job.not_before:
+        # Whoever holds it may have died, so the message is put back rather than dropped.
+        requeue(app, owner, job)
+        return None
+    try:
+        job = save_job(app, owner, job, job.claimed(app.clock()))
+        if job.key == Job.key_of(job_id):
+            job = save_job(app, owner, job, _step(reader, job))
+    except Contention:
+        return None  # A second delivery of the same message got there first.
+    requeue(app, owner, job)
+    return job
+
+
+def _step(reader: Reader, job: Job) -> Job:
+    try:
+        return STEPS[job.kind](reader, job)
+    except MindcairnError as error:
+        if error.retryable:
+            return job.postponed(error.message, reader.app.clock())
+        return job.failed(error.message)
+    except Exception as error:
+        log_unexpected(error)
+        return job.postponed(f"Unexpected {type(error).__name__}.", reader.app.clock())

@@ -1,0 +1,153 @@
+"""Arguments and replies of the routes for keys, spaces and the tenant."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, NotRequired, Self
+
+from pydantic import AfterValidator, Field, model_validator
+from pydantic.alias_generators import to_camel
+from typing_extensions import TypedDict
+
+from mindcairn.domain.access import SPACE_ID, SPACE_ID_RULE, SPACE_PATTERN, best_pattern
+from mindcairn.domain.spaces import Extraction, Extractor, Governance, Settings
+from mindcairn.shapes.arguments import (
+    Cursor,
+    Instant,
+    LayerList,
+    Limit,
+    Model,
+    Mutation,
+    Trimmed,
+    WritablePredicate,
+    at_most_bytes,
+)
+from mindcairn.shapes.views import More, Ok
+
+
+def _space_id(text: str) -> str:
+    if not SPACE_ID.fullmatch(text):
+        raise ValueError(f"a space id is {SPACE_ID_RULE}")
+    return text
+
+
+def _space_pattern(text: str) -> str:
+    if not SPACE_PATTERN.fullmatch(text):
+        raise ValueError(f"give a space id ({SPACE_ID_RULE}), a prefix and *, or * alone")
+    return text
+
+
+SpaceId = Annotated[str, AfterValidator(_space_id)]
+SpacePattern = Annotated[str, AfterValidator(_space_pattern)]
+RoleName = Literal["reader", "proposer", "writer", "reviewer", "admin"]
+_Days = Annotated[int, Field(ge=1, le=36_500)]
+_Phrases = Annotated[list[Annotated[Trimmed, at_most_bytes(64, "a marker")]], Field(max_length=16)]
+_CLEARABLE: dict[str, Any] = {"x-null-is-a-value": True}
+
+
+class NoArguments(Model):
+    pass
+
+
+class PageArguments(Model):
+    limit: Limit = 100
+    cursor: Cursor | None = None
+
+
+class KeyArguments(Model):
+    name: Annotated[Trimmed, at_most_bytes(128, "a key's name")]
+    grants: dict[SpacePattern, RoleName] = Field(min_length=1, max_length=100)
+    default_space: SpaceId | None = None
+    default_scope: LayerList | None = None
+    expires_at: Instant | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.default_space and best_pattern(self.grants, self.default_space) is None:
+            raise ValueError("defaultSpace must be a space that grants covers")
+        return self
+
+
+class KeyId(Model):
+    id: str
+
+
+class SettingsArguments(Model):
+    extraction: Extraction | None = None
+    extractor: Extractor | None = None
+    governance: Governance | None = None
+    embed_content: bool | None = None
+    retention_days: _Days | None = Field(None, json_schema_extra=_CLEARABLE)
+    idle_days: _Days | None = Field(None, json_schema_extra=_CLEARABLE)
+    single_valued: list[WritablePredicate] | None = Field(None, max_length=64)
+    markers: dict[WritablePredicate, _Phrases] | None = Field(None, max_length=32)
+    refuse_secrets: bool | None = None
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return self.model_dump(include=set(SettingsArguments.model_fields), exclude_unset=True)
+
+
+class SpaceArguments(SettingsArguments, Mutation):
+    settings: SettingsArguments | None = None
+    """So that what `GET` gave can be sent back as it came."""
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        return (self.settings.changes if self.settings else {}) | super().changes
+
+
+class TenantArguments(Model):
+    defaults: dict[SpacePattern, SettingsArguments] | None = Field(None, max_length=32)
+    daily_extraction_cap: int | None = Field(None, ge=0, le=10**9)
+
+
+class KeyView(TypedDict):
+    id: str
+    name: str
+    grants: dict[str, str]
+    createdAt: str
+    defaultSpace: str | None
+    defaultScope: list[str] | None
+    expiresAt: str | None
+
+
+class NewKeyReply(Ok, KeyView):
+    key: str
+
+
+class KeysReply(Ok, More):
+    keys: list[KeyView]
+
+
+class RevokedReply(Ok):
+    id: str
+
+
+class SpaceRow(TypedDict):
+    id: str
+    role: str
+
+
+class SpacesReply(Ok, More):
+    spaces: list[SpaceRow]
+
+
+class SpaceReply(Ok, SpaceRow):
+    createdAt: str
+    settings: dict[str, Any]
+    counts: dict[str, int]
+    pending: int
+    degraded: NotRequired[list[str]]
+
+
+class TenantReply(Ok):
+    id: str
+    defaults: dict[str, dict[str, Any]]
+    dailyExtractionCap: int
+    usage: dict[str, dict[str, int]]
+    """Counts by day in UTC, newest first."""
+
+
+def settings_view(settings: Settings | Mapping[str, Any]) -> dict[str, Any]:
+    values = asdict(settings) if isinstance(settings, Settings) else settings
+    return {to_camel(name): value for name, value in values.items()}

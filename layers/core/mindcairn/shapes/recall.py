@@ -1,0 +1,171 @@
+"""Arguments and replies of `recall` and `recall_semantic`."""
+
+from typing import Any, Literal, NotRequired, Self
+
+from pydantic import Field, field_validator, model_validator
+from pydantic.alias_generators import to_camel
+from typing_extensions import TypedDict
+
+from mindcairn.domain import limits
+from mindcairn.domain.names import Kind, canonical
+from mindcairn.shapes.arguments import (
+    Cursor,
+    HandleInput,
+    Instant,
+    Limit,
+    Name,
+    Predicate,
+    QueryText,
+    Reference,
+    Scoped,
+)
+from mindcairn.shapes.views import (
+    EpisodeView,
+    FactView,
+    Handles,
+    HandleView,
+    NodeView,
+    RelationshipView,
+    Reply,
+)
+
+Mode = Literal["text", "iris", "labels", "catalog", "around", "history", "semantic"]
+
+_SELECTORS: tuple[Mode, ...] = ("text", "iris", "labels", "around", "history")
+_MODES_OF_OPTION: dict[str, tuple[Mode, ...]] = {
+    "hops": ("iris",),
+    "known_at": ("iris",),
+    "p": ("around",),
+    "depth": ("around",),
+    "direction": ("around",),
+    "effective_at": ("text", "iris", "labels", "around"),
+    "cursor": ("iris", "labels", "catalog", "history"),
+}
+
+
+class RecallArguments(Scoped):
+    text: QueryText | None = Field(None, description="Keywords.")
+    iris: list[Reference] | None = Field(
+        None, min_length=1, max_length=limits.BATCH, description="Entities, by name or IRI."
+    )
+    labels: list[Name] | None = Field(
+        None, min_length=1, max_length=limits.LABELS, description="Property lists the predicates."
+    )
+    around: Reference | None = Field(
+        None, description="Entity to walk from, by p, depth, direction."
+    )
+    history: Reference | None = Field(None, description="Entity or fact IRI.")
+    hops: int = Field(0, ge=0, le=1)
+    p: list[Predicate] | None = Field(None, min_length=1, max_length=limits.LABELS)
+    depth: int = Field(1, ge=1, le=3)
+    direction: Literal["both", "outgoing", "incoming"] = "both"
+    effective_at: Instant | None = Field(None, description="Only facts that held at this time.")
+    known_at: Instant | None = Field(None, description="With iris: what was believed then.")
+    limit: Limit = 20
+    cursor: Cursor | None = None
+
+    @property
+    def mode(self) -> Mode:
+        if self.labels and set(self.labels) <= {Kind.CLASS, Kind.PROPERTY}:
+            return "catalog"
+        return next(mode for mode in _SELECTORS if getattr(self, mode) is not None)
+
+    @field_validator("text", "around", "history", mode="before")
+    @classmethod
+    def _blank_is_absent(cls, value: Any) -> Any:
+        return None if isinstance(value, str) and not value.strip() else value
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if sum(getattr(self, selector) is not None for selector in _SELECTORS) != 1:
+            raise ValueError(f"give exactly one of {', '.join(_SELECTORS)}")
+        for option, modes in _MODES_OF_OPTION.items():
+            if option in self.model_fields_set and self.mode not in modes:
+                raise ValueError(f"{to_camel(option)} goes only with {' or '.join(modes)}")
+        iris = self.iris or []
+        if len(set(map(canonical, iris))) < len(iris):
+            raise ValueError("iris must be distinct")
+        if self.cursor is not None and len(iris) > 1:
+            raise ValueError("cursor goes with one entity in iris, not several")
+        if any(HandleInput(iri=each).fact_id for each in filter(None, [*iris, self.around])):
+            raise ValueError("iris and around take entities; give a fact's IRI as history")
+        return self
+
+
+class SemanticArguments(Scoped):
+    text: QueryText
+    labels: list[Name] = Field([], max_length=limits.LABELS)
+    effective_at: Instant | None = None
+    limit: Limit = 20
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.labels)) < len(self.labels):
+            raise ValueError("labels must be distinct")
+        return self
+
+
+class LookupView(TypedDict):
+    iri: str
+    found: bool
+    node: NotRequired[NodeView]
+    facts: list[FactView]
+    truncated: bool
+    nextCursor: NotRequired[str]
+
+
+EdgeView = TypedDict("EdgeView", {"iri": NotRequired[str], "from": str, "p": str, "to": str})
+LinkView = TypedDict("LinkView", {"iri": str, "from": str, "to": str, "reason": str | None})
+
+
+class PathView(TypedDict):
+    nodes: list[str]
+    edges: list[EdgeView]
+
+
+class AboutView(TypedDict):
+    node: NodeView
+    about: str
+    rank: str
+    relationship: RelationshipView
+    effectiveWeight: int
+
+
+class RevisionView(TypedDict):
+    replacement: HandleView
+    previous: HandleView
+    scope: list[str]
+    episode: EpisodeView
+    supersedes: LinkView
+    author: str
+    authorId: str
+
+
+class WithdrawalView(TypedDict):
+    target: HandleView
+    scope: list[str]
+    episode: EpisodeView
+    reason: str | None
+    author: str
+    authorId: str
+
+
+_Start = TypedDict("_Start", {"from": str}, total=False)
+
+
+class RecallReply(Reply, _Start, total=False):
+    mode: Mode
+    scope: list[str] | None
+    facts: list[FactView]
+    nodes: list[NodeView]
+    paths: list[PathView]
+    about: list[AboutView]
+    lookups: list[LookupView]
+    revisions: list[RevisionView]
+    revisionsTruncated: bool
+    withdrawals: list[WithdrawalView]
+    truncated: bool
+    nextCursor: str
+    matchingNotes: int
+    degraded: list[str]
+    handles: Handles

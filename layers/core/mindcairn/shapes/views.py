@@ -1,0 +1,154 @@
+"""The pieces that replies are built from."""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict  # Pydantic needs this one before Python 3.12.
+
+
+class Ok(TypedDict):
+    ok: bool
+
+
+class Reply(Ok):
+    detail: str
+
+
+class More(TypedDict):
+    nextCursor: NotRequired[str]
+
+
+class Failure(Ok):
+    reason: str
+    message: str
+    retryable: bool
+    retryAfterMs: NotRequired[int]
+
+
+class HandleView(TypedDict):
+    kind: Literal["node", "fact"]
+    iri: str
+
+
+class NodeView(TypedDict, total=False):
+    kind: Literal["node", "literal"]
+    iri: str
+    name: str
+    value: str
+    datatype: str
+    labels: list[str]
+    aliases: list[str]
+    scope: list[str]
+    weight: int
+    target: HandleView
+    stub: bool
+    tool: str
+    rateable: bool
+    mutable: bool
+
+
+class EpisodeView(TypedDict):
+    iri: str
+    at: NotRequired[str]
+    tool: NotRequired[str]
+
+
+IntervalView = TypedDict("IntervalView", {"from": str, "to": str | None}, total=False)
+
+_Ends = TypedDict("_Ends", {"from": str, "to": str})
+
+
+class RelationshipView(_Ends):
+    kind: Literal["fact"]
+    type: str
+    iri: str
+    propertyIri: str
+    scope: list[str]
+    weight: int
+    effective: IntervalView | None
+    episodeId: str
+    spike: NotRequired[str]
+
+
+class ConflictView(TypedDict):
+    relationship: RelationshipView
+    o: NodeView
+    p: str
+
+
+class ChangeView(TypedDict):
+    at: str
+    tool: str
+    episode: str
+    author: str
+    authorId: str
+    added: NotRequired[list[str]]
+    removed: NotRequired[list[str]]
+    reason: NotRequired[str]
+
+
+class SourceView(TypedDict):
+    proposal: str
+    note: str | None
+    quote: str | None
+
+
+class FactView(TypedDict, total=False):
+    target: HandleView
+    s: NodeView
+    p: str
+    o: NodeView
+    spike: str | None
+    effective: IntervalView | None
+    scope: list[str]
+    weight: int
+    current: bool
+    supersedes: list[HandleView]
+    contradicts: list[HandleView]
+    sources: list[SourceView]
+    # From a mutation:
+    noop: bool
+    conflicts: list[ConflictView]
+    # From a recall:
+    rateable: bool
+    mutable: bool
+    rank: int
+    score: float
+    effectiveWeight: int
+    via: list[str]
+    # From history:
+    transactionCurrent: bool
+    transaction: IntervalView
+    validTo: str
+    inScope: bool
+    changes: list[ChangeView]
+
+
+class MergeView(TypedDict):
+    source: HandleView
+    sourceName: str
+    target: HandleView
+    targetName: str
+    similarity: float
+
+
+class AlternativesView(TypedDict):
+    target: HandleView
+    conflicts: list[ConflictView]
+
+
+class ReviewView(TypedDict):
+    unify: list[MergeView]
+    alternatives: list[AlternativesView]
+
+
+class MergePair(TypedDict):
+    source: HandleView
+    target: HandleView
+
+
+class Handles(TypedDict):
+    facts: list[HandleView]
+    nodes: list[HandleView]
+    current: HandleView | None
+    retired: HandleView | None
+    unify: list[MergePair]
