@@ -1,0 +1,52 @@
+"""Embeddings, checked before they are trusted."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic_core import from_json
+
+from mindcairn.adapters.openai.endpoint import Endpoint
+from mindcairn.domain.documents import Embedding
+
+# A token is at least a byte, so these keep within 8,192 per input and 300,000 per request.
+_BYTES_PER_TEXT = 8000
+_TEXTS_PER_REQUEST = 32
+_MAX_DIMENSIONS = 4096
+
+
+class OpenAIEmbedder:
+    def __init__(self, endpoint: Endpoint, model: str, dimensions: int | None = None) -> None:
+        self._endpoint = endpoint
+        self._model = model
+        self._dimensions = dimensions
+
+    def embed(self, texts: Sequence[str], *, timeout: float) -> list[Embedding]:
+        cut = [text.encode()[:_BYTES_PER_TEXT].decode(errors="ignore") for text in texts]
+        batches = (
+            cut[at : at + _TEXTS_PER_REQUEST] for at in range(0, len(cut), _TEXTS_PER_REQUEST)
+        )
+        return [vector for batch in batches for vector in self._embed(batch, timeout)]
+
+    def _embed(self, texts: list[str], timeout: float) -> list[Embedding]:
+        options: dict[str, Any] = {"dimensions": self._dimensions} if self._dimensions else {}
+        with self._endpoint.client("embedding") as client:
+            # Raw, because making a model object of every float costs more than the request.
+            reply = client.embeddings.with_raw_response.create(
+                model=self._model, input=texts, encoding_format="float", timeout=timeout, **options
+            )
+            rows = sorted(from_json(reply.content)["data"], key=lambda row: row.get("index", 0))
+            vectors = [self._unit(row["embedding"]) for row in rows]
+            if len(vectors) != len(texts) or len({vector.model for vector in vectors}) != 1:
+                raise ValueError("not one vector of one size for each text")
+            return vectors
+
+    def _unit(self, values: list[float]) -> Embedding:
+        norm, size = math.hypot(*values), len(values)
+        if (
+            not 0 < norm < math.inf
+            or size > _MAX_DIMENSIONS
+            or self._dimensions not in (None, size)
+        ):
+            raise ValueError("not a usable vector")
+        return Embedding(f"{self._model}@{size}", [value / norm for value in values])

@@ -1,0 +1,87 @@
+"""From what a caller sent to a validated model, or to an error that names the field."""
+
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails, from_json
+
+from mindcairn.api.schemas import Schema, types_of
+from mindcairn.domain import limits
+from mindcairn.domain.errors import InvalidInput, TooLarge
+from mindcairn.shapes.arguments import Model
+
+A = TypeVar("A", bound=Model)
+
+_JSON_TYPES = {list: "array", dict: "object", bool: "boolean", int: "integer", float: "number"}
+_PROBLEMS_SHOWN = 3
+_TOO_DEEP = f"The limit on JSON depth is {limits.JSON_DEPTH}."
+
+
+def parse_json(body: bytes, limit: int) -> Any:
+    if len(body) > limit:
+        raise TooLarge(f"The limit on a request's body is {limit:,} bytes.")
+    try:
+        return from_json(body.removeprefix(b"\xef\xbb\xbf").strip() or b"{}", allow_inf_nan=False)
+    except ValueError as error:
+        if "recursion" in str(error):
+            raise InvalidInput(_TOO_DEEP) from None
+        raise InvalidInput(f"The body is not JSON in UTF-8: {error}.") from None
+
+
+def parse_arguments(model: type[A], schema: Schema, sent: Any) -> A:
+    if not isinstance(sent, dict):
+        raise InvalidInput("The arguments must be a JSON object.")
+    try:
+        return model.model_validate(_repair(sent, schema, 1))
+    except ValidationError as error:
+        problems = error.errors(include_url=False, include_input=False)
+        message = " ".join(_describe(each, schema) for each in problems[:_PROBLEMS_SHOWN])
+        is_too_large = any(each["type"] == "too_large" for each in problems)
+        raise (TooLarge if is_too_large else InvalidInput)(message) from None
+
+
+def _repair(value: Any, schema: Schema, depth: int) -> Any:
+    """Undoes what models do to arguments: JSON sent as a string, and null sent for absent."""
+    if isinstance(value, str):
+        value = _decoded(value, types_of(schema))
+    if isinstance(value, list | dict) and depth > limits.JSON_DEPTH:
+        raise InvalidInput(_TOO_DEEP)
+    if isinstance(value, list):
+        return [_repair(item, schema.get("items", {}), depth + 1) for item in value]
+    if not isinstance(value, dict):
+        return value
+    fields, other = schema.get("properties", {}), schema.get("additionalProperties")
+    other = other if isinstance(other, dict) else {}
+    return {
+        name: _repair(item, fields.get(name, other), depth + 1)
+        for name, item in value.items()
+        if item is not None or name not in fields or "null" in types_of(fields[name])
+    }
+
+
+def _decoded(text: str, wanted: list[str]) -> Any:
+    if set(wanted) <= {"string", "null"}:
+        return text
+    with suppress(ValueError):
+        value = from_json(text, allow_inf_nan=False)
+        found = _JSON_TYPES.get(type(value), "null" if value is None else "string")
+        if found in wanted or (found == "integer" and "number" in wanted):
+            return text if found == "string" else value
+    return text
+
+
+def _describe(problem: ErrorDetails, schema: Schema) -> str:
+    steps = [step for step in problem["loc"] if step != "[key]"]
+    place = "".join(f"[{s}]" if isinstance(s, int) else f".{s[:64]}" for s in steps).lstrip(".")
+    match problem["type"]:
+        case "extra_forbidden":
+            for step in steps[:-1]:
+                inner = schema.get("properties", {}).get(step)
+                schema = inner or schema.get("items") or schema["additionalProperties"]
+            mend = f"no such field; there are {', '.join(schema.get('properties', ())) or 'none'}"
+        case "model_type":
+            mend = "give an object"
+        case _:
+            mend = problem["msg"].removeprefix("Value error, ")
+    return f"{place or 'arguments'}: {mend}."

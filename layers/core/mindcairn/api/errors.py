@@ -1,0 +1,40 @@
+"""The one map from errors to statuses, and the envelope that every failure comes in."""
+
+from mindcairn.domain import errors
+from mindcairn.domain.errors import MindcairnError
+from mindcairn.services.diagnostics import log_unexpected
+from mindcairn.shapes.views import Failure
+
+STATUSES: dict[type[MindcairnError], int] = {
+    errors.InvalidInput: 400,
+    errors.Unauthenticated: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.PreconditionFailed: 409,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.RateLimited: 429,
+}
+
+
+def as_known(error: Exception) -> MindcairnError:
+    if isinstance(error, MindcairnError):
+        return error
+    log_unexpected(error)
+    return MindcairnError("Something went wrong on our side. The outcome is unknown.")
+
+
+def status_of(error: MindcairnError) -> int:
+    return STATUSES.get(type(error), 503 if error.retryable else 500)
+
+
+def envelope(error: MindcairnError) -> Failure:
+    failure: Failure = {
+        "ok": False,
+        "reason": error.reason,
+        "message": error.message,
+        "retryable": error.retryable,
+    }
+    if error.retry_after_ms is not None:
+        failure["retryAfterMs"] = error.retry_after_ms
+    return failure

@@ -1,0 +1,9 @@
+"""Everything that the service can be asked to do, in the order that clients list it."""
+
+from typing import Any
+
+from mindcairn.api.operation import Operation
+from mindcairn.api.registry import administration, facts
+
+OPERATIONS: list[Operation[Any]] = [*facts.TOOLS, *administration.ROUTES]
+MCP_TOOLS = {each.name: each for each in OPERATIONS if each.is_on_mcp and not each.route}

@@ -1,0 +1,105 @@
+"""The tools for facts. Their descriptions are read by the model that must choose among them."""
+
+from typing import Any
+
+from mindcairn.api.operation import Hint, Operation
+from mindcairn.domain.access import Role
+from mindcairn.services.facts.judge import judge
+from mindcairn.services.facts.place import place
+from mindcairn.services.facts.revise import revise
+from mindcairn.services.facts.unify import unify
+from mindcairn.services.facts.withdraw import withdraw
+from mindcairn.services.facts.write import write
+from mindcairn.services.recall.selectors import recall
+from mindcairn.services.recall.semantic import recall_semantic
+from mindcairn.shapes import mutations
+from mindcairn.shapes.recall import RecallArguments, RecallReply, SemanticArguments
+
+TOOLS: list[Operation[Any]] = [
+    Operation(
+        "recall",
+        recall,
+        RecallArguments,
+        RecallReply,
+        Role.READER,
+        "Look up facts when you know a name or keyword. Give exactly one of: text (keyword "
+        "search), iris (all facts of named entities), around (neighbours, up to 3 hops), history "
+        "(past values and who changed them), labels (facts of one type of entity). Each fact's "
+        "target is the handle for revise, withdraw and judge.",
+        Hint.READ_ONLY | Hint.IDEMPOTENT,
+    ),
+    Operation(
+        "recall_semantic",
+        recall_semantic,
+        SemanticArguments,
+        RecallReply,
+        Role.READER,
+        "Find facts by meaning, when you have a question and do not know the words that they were "
+        "stored in. Also gives facts one hop from the best matches.",
+        Hint.OPEN_WORLD,
+    ),
+    Operation(
+        "write",
+        write,
+        mutations.WriteArguments,
+        mutations.WriteReply,
+        Role.WRITER,
+        "Store durable facts that you are sure of, as subject, predicate, object: "
+        '{"s":"Orion","p":"uses","o":"Redis"}. A string is an entity\'s name; for a plain value '
+        'use {"kind":"literal","value":"5432"}. Repeating a fact is harmless. It never replaces '
+        "an old value: use revise for that. Read review in the reply: it lists other values and "
+        "near-duplicate names.",
+        Hint.IDEMPOTENT,
+    ),
+    Operation(
+        "revise",
+        revise,
+        mutations.ReviseArguments,
+        mutations.ReviseReply,
+        Role.WRITER,
+        "Correct a fact whose value is wrong or has changed: give its target and the replacement "
+        "object. The old value leaves recall and stays in history.",
+        Hint.DESTRUCTIVE,
+    ),
+    Operation(
+        "withdraw",
+        withdraw,
+        mutations.WithdrawArguments,
+        mutations.WithdrawReply,
+        Role.WRITER,
+        "Take back a fact that is no longer true and has no replacement (target), or all facts of "
+        "a subject, or of its predicate p. History keeps them. If the reply says remaining, call "
+        "again.",
+        Hint.DESTRUCTIVE,
+    ),
+    Operation(
+        "judge",
+        judge,
+        mutations.JudgeArguments,
+        mutations.JudgeReply,
+        Role.PROPOSER,
+        "Say that recalled facts or entities helped (strengthen) or misled (weaken). This only "
+        "nudges ranking; to fix a wrong fact, use revise or withdraw.",
+        Hint.DESTRUCTIVE,
+    ),
+    Operation(
+        "place",
+        place,
+        mutations.PlaceArguments,
+        mutations.PlaceReply,
+        Role.WRITER,
+        "Change which layers see a fact or entity. A fact's entities must be in all of its "
+        "layers, so move them in the same call. Removing the last layer makes a record global.",
+        Hint.DESTRUCTIVE | Hint.IDEMPOTENT,
+    ),
+    Operation(
+        "unify",
+        unify,
+        mutations.UnifyArguments,
+        mutations.UnifyReply,
+        Role.WRITER,
+        "Merge two entities or predicates that you are sure are the same thing. The target "
+        "survives with the facts of both, and the source's name becomes its alias.",
+        Hint.DESTRUCTIVE,
+    ),
+]

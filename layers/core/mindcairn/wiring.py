@@ -1,0 +1,64 @@
+"""The one place that joins ports to adapters. Nothing connects until a request needs it."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+from mindcairn.adapters import aws
+from mindcairn.adapters.dynamodb import DynamoStore
+from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
+from mindcairn.adapters.openai.endpoint import Endpoint
+from mindcairn.adapters.secrets_manager import ProviderKeys
+from mindcairn.adapters.sqs import SqsQueue
+from mindcairn.config import Config
+from mindcairn.domain.instants import DAY
+from mindcairn.services.app import App
+from mindcairn.services.ports.index import SearchIndex
+from mindcairn.services.ports.models import Embedder
+
+
+@cache
+def config() -> Config:
+    return Config()
+
+
+@cache
+def app() -> App:
+    return build(config())
+
+
+def build(config: Config) -> App:
+    session = aws.session()
+    return App(
+        store=DynamoStore(session.client("dynamodb", config=aws.CLIENT_CONFIG), config.table),
+        index=_index(config),
+        queue=SqsQueue(
+            lambda: aws.session().client("sqs", config=aws.CLIENT_CONFIG), config.queue_url
+        ),
+        embedder=_embedder(config),
+        trail_lifetime=int(config.trail_days * DAY),
+    )
+
+
+def _index(config: Config) -> SearchIndex:
+    # Each is imported only if chosen: the Lambda layer has no numpy, and cold starts count.
+    if config.search_url.startswith("sqlite:"):
+        from mindcairn.adapters.embedded_index import EmbeddedIndex
+
+        return EmbeddedIndex(Path(config.search_url.removeprefix("sqlite:")))
+    from mindcairn.adapters.opensearch import OpenSearchIndex
+
+    return OpenSearchIndex(config.search_url, config.search_index, region=config.search_region)
+
+
+def _key(config: Config, purpose: str, given: str) -> Callable[[], str]:
+    if config.provider_secret is None:
+        return lambda: given
+    return partial(ProviderKeys(config.provider_secret).key_for, purpose)
+
+
+def _embedder(config: Config) -> Embedder | None:
+    if config.embedding_url is None:
+        return None
+    endpoint = Endpoint(config.embedding_url, _key(config, "embedding", config.embedding_key))
+    return OpenAIEmbedder(endpoint, config.embedding_model, config.embedding_dimensions)
