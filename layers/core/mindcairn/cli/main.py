@@ -1,0 +1,24 @@
+"""The commands, and the one place where a failure becomes a message and an exit code."""
+
+import sys
+
+import typer
+
+from mindcairn.cli import dev, tenant
+from mindcairn.domain.errors import MindcairnError
+
+app = typer.Typer(
+    help="Long-term memory for fleets of AI agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_show_locals=False,  # They would show keys and memory text.
+)
+app.command()(dev.dev)
+app.add_typer(tenant.app, name="tenant")
+
+
+def main() -> None:
+    try:
+        app()
+    except MindcairnError as error:
+        sys.exit(f"mindcairn: {error.message}")

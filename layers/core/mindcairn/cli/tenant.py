@@ -1,0 +1,53 @@
+"""`mindcairn tenant`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from mindcairn.cli.operator import Data, Stack, connect
+
+app = typer.Typer(help="Make and manage tenants, as the service's operator.", no_args_is_help=True)
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
+
+
+@app.command()
+def create(name: str, stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
+    """Make a tenant, and print its first admin key."""
+    from mindcairn.services.admin.tenants import create_tenant
+
+    key = create_tenant(connect(stack, data), name)
+    told = f"Made the tenant {name}. Its admin key is shown only this once:\n\n  {key}"
+    typer.echo(json.dumps({"tenant": name, "key": key}) if as_json else told)
+
+
+@app.command("list")
+def list_(stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
+    """List the tenants."""
+    from mindcairn.services.admin.tenants import list_tenants
+
+    tenants = list_tenants(connect(stack, data))
+    rows = [{"tenant": each.id, "disabled": each.is_disabled} for each in tenants]
+    lines = [each.id + (" (disabled)" if each.is_disabled else "") for each in tenants]
+    typer.echo(json.dumps({"tenants": rows}) if as_json else "\n".join(lines))
+
+
+@app.command()
+def disable(name: str, stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
+    """Refuse all of a tenant's keys and tokens, within 30 seconds. Its data stays."""
+    _switch(name, stack, data, as_json, is_disabled=True)
+
+
+@app.command()
+def enable(name: str, stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
+    """Let a disabled tenant in again."""
+    _switch(name, stack, data, as_json, is_disabled=False)
+
+
+def _switch(name: str, stack: Stack, data: Data, as_json: bool, *, is_disabled: bool) -> None:
+    from mindcairn.services.admin.tenants import set_tenant_disabled
+
+    set_tenant_disabled(connect(stack, data), name, is_disabled=is_disabled)
+    told = f"The tenant {name} is {'disabled' if is_disabled else 'enabled'}."
+    typer.echo(json.dumps({"tenant": name, "disabled": is_disabled}) if as_json else told)

@@ -1,0 +1,98 @@
+"""`mindcairn dev`: the local stack on a port, with a tenant and keys ready to use."""
+
+import os
+import socket
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+
+import uvicorn
+
+from mindcairn.domain.access import EVERY_SPACE, Role
+from mindcairn.domain.errors import Conflict, Unauthenticated
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.tenants import Token
+from mindcairn.local.data_folder import CONNECTION, KEYS, OPERATOR, DataFolder
+from mindcairn.local.embedding_model import MODEL, EmbeddingModel
+from mindcairn.local.stack import LocalStack
+from mindcairn.services.admin.keys import authenticate, mint_key
+from mindcairn.services.admin.tenants import DEFAULT_SPACE, create_tenant
+from mindcairn.services.app import App
+
+TENANT = "local"
+
+
+@dataclass(frozen=True, slots=True)
+class Ready:
+    url: str
+    admin_key: str
+    agent_key: str
+
+
+def serve(
+    folder: DataFolder,
+    port: int,
+    opensearch: str | None,
+    *,
+    say: Callable[[str], object],
+    on_ready: Callable[[Ready], object],
+) -> None:
+    """Runs until it is interrupted. Folder and port are claimed before anything is touched."""
+    with closing(_listen(port)) as listener, folder.claimed():
+        (folder.path / CONNECTION).unlink(missing_ok=True)  # Its presence means "ready".
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        with closing(LocalStack(folder.path, model=_model(say), opensearch=opensearch)) as stack:
+            ready = Ready(url, *_keys(stack.app, folder))
+            backstage = stack.backstage
+            operator = {"endpoint": backstage.url, "password": backstage.password}
+            folder.write(OPERATOR, operator | {"variables": stack.variables})
+            stack.pumps.start()
+            # The socket is listening already, so a request that comes now waits a moment.
+            folder.write(CONNECTION, {"url": url, "key": ready.admin_key})
+            on_ready(ready)
+            config = uvicorn.Config(stack.gateway, lifespan="off", ws="none", log_level="warning")
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(config).run([listener])
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port), backlog=512)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise Conflict(f"Cannot listen on port {port}: {cause}. Pass another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _model(say: Callable[[str], object]) -> EmbeddingModel | None:
+    if os.environ.get("MINDCAIRN_EMBEDDING_URL"):
+        return None
+    if model := EmbeddingModel.cached():
+        return model
+    say(f"Downloading the embedding model {MODEL} (90 MB, once).")
+    model = EmbeddingModel.download()
+    if model is None:
+        say("The embedding model could not be downloaded, so search is by keyword only.")
+    return model
+
+
+def _keys(app: App, folder: DataFolder) -> tuple[str, str]:
+    """The same keys as last time, unless they were revoked or their file is gone."""
+    saved = folder.read(KEYS)
+    with suppress(Conflict):
+        saved["admin"] = create_tenant(app, TENANT)
+    for name, role in (("admin", Role.ADMIN), ("agent", Role.WRITER)):
+        if not _works(app, saved.get(name, "")):
+            key, token = mint_key(TENANT, app.clock(), name, {EVERY_SPACE: role})
+            app.store.put_all(Owner(TENANT), [replace(key, default_space=DEFAULT_SPACE)])
+            saved[name] = token.spelled()
+    folder.write(KEYS, saved)
+    return saved["admin"], saved["agent"]
+
+
+def _works(app: App, key: str) -> bool:
+    token = Token.parse(key)
+    with suppress(Unauthenticated):
+        return token is not None and bool(authenticate(app, token))
+    return False

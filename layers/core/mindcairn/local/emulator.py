@@ -1,0 +1,127 @@
+"""DynamoDB and SQS for the local stack: moto, behind a lock, made from the template."""
+
+import json
+import threading
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+from moto.core.models import DEFAULT_ACCOUNT_ID
+from moto.core.request import Request
+from moto.dynamodb.models import dynamodb_backends
+from moto.dynamodb.responses import DynamoHandler
+from moto.sqs.models import Message, sqs_backends
+from moto.sqs.responses import SQSResponse
+
+from mindcairn.local.journal import Journal
+from mindcairn.local.mended_table import MendedTable
+from mindcairn.local.template import Properties, Template, referent
+
+REGION = "us-east-1"
+
+Reply = tuple[int, bytes]
+
+_TARGETS = {"dynamodb": "DynamoDB_20120810", "sqs": "AmazonSQS"}
+_TABLE_PROPERTIES = (
+    "AttributeDefinitions",
+    "BillingMode",
+    "GlobalSecondaryIndexes",
+    "KeySchema",
+)
+
+
+class _Refused(Exception):
+    """Carries moto's error reply out through the table's undo log."""
+
+
+class Emulator:
+    def __init__(self, template: Template, journal_path: Path) -> None:
+        self.activity = threading.Event()
+        """Set whenever there may be something new to pump."""
+        self.references: dict[str, str] = {}
+        """What `!Ref` gives for each resource."""
+        self._lock = threading.Lock()
+        self._journal = Journal(journal_path)
+        self._tokens: deque[str] = deque(maxlen=1000)
+        dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].reset()
+        sqs_backends[DEFAULT_ACCOUNT_ID][REGION].reset()
+        Message.instances_tracked = deque(maxlen=0)  # type: ignore[attr-defined]  # A leak.
+        [table] = template.resources("AWS::DynamoDB::Table").items()
+        self.table = self._make_table(*table)
+        queues = template.resources("AWS::SQS::Queue")
+        for name in sorted(queues, key=lambda name: "RedrivePolicy" in queues[name]):
+            self._make_queue(name, queues[name])
+
+    def handle(self, target: str, body: bytes) -> Reply:
+        """Answers one request of AWS's JSON protocol."""
+        token = (
+            json.loads(body).get("ClientRequestToken") if b"ClientRequestToken" in body else None
+        )
+        try:
+            with self._lock:
+                if token in self._tokens:
+                    return 200, b"{}"
+                with self.table.request():
+                    status, reply = _dispatch(target, body)
+                    if status >= 400:
+                        raise _Refused
+                if token:
+                    self._tokens.append(token)
+        except _Refused:
+            return status, reply
+        if self.table.stream or "SendMessage" in target:
+            self.activity.set()
+        return status, reply
+
+    def sqs(self, action: str, **parameters: Any) -> Any:
+        return _parsed(self.handle(f"{_TARGETS['sqs']}.{action}", json.dumps(parameters).encode()))
+
+    def tidy(self, now: float) -> None:
+        """Does what DynamoDB does in the background: expires items, and forgets deleted ones."""
+        with self._lock:
+            self.table.expire(now)
+            self._journal.expunge()
+
+    def close(self) -> None:
+        with self._lock:
+            self._journal.close()
+
+    def _make_table(self, name: str, properties: Properties) -> MendedTable:
+        definition = {each: properties[each] for each in _TABLE_PROPERTIES}
+        expiry = properties["TimeToLiveSpecification"]
+        _setup("dynamodb", "CreateTable", TableName=name, **definition)
+        _setup("dynamodb", "UpdateTimeToLive", TableName=name, TimeToLiveSpecification=expiry)
+        self.references[name] = name
+        return MendedTable(
+            dynamodb_backends[DEFAULT_ACCOUNT_ID][REGION].tables[name], self._journal
+        )
+
+    def _make_queue(self, name: str, properties: Properties) -> None:
+        attributes = {"VisibilityTimeout": str(properties.get("VisibilityTimeout", 30))}
+        if redrive := properties.get("RedrivePolicy"):
+            target = referent(redrive["deadLetterTargetArn"])
+            arn = f"arn:aws:sqs:{REGION}:{DEFAULT_ACCOUNT_ID}:{target}"
+            attributes["RedrivePolicy"] = json.dumps(redrive | {"deadLetterTargetArn": arn})
+        _setup("sqs", "CreateQueue", QueueName=name, Attributes=attributes)
+        self.references[name] = f"http://127.0.0.1/{DEFAULT_ACCOUNT_ID}/{name}"
+
+
+def _dispatch(target: str, body: bytes) -> Reply:
+    service = "sqs" if target.startswith(_TARGETS["sqs"]) else "dynamodb"
+    # moto reads the region from this address. Nothing is sent to it.
+    url = f"https://{service}.{REGION}.amazonaws.com/"
+    headers = {"X-Amz-Target": target, "Content-Type": "application/x-amz-json-1.0"}
+    handler = SQSResponse if service == "sqs" else DynamoHandler
+    status, _, reply = handler.dispatch(Request.from_primitives("POST", url, headers, body))
+    return int(status), reply if isinstance(reply, bytes) else reply.encode()
+
+
+def _setup(service: str, action: str, **parameters: Any) -> None:
+    _parsed(_dispatch(f"{_TARGETS[service]}.{action}", json.dumps(parameters).encode()))
+
+
+def _parsed(reply: Reply) -> Any:
+    status, body = reply
+    if status >= 400:
+        raise RuntimeError(f"moto refused a request: {body.decode()}")
+    return json.loads(body or b"{}")

@@ -1,0 +1,44 @@
+"""Keeps the emulated table on disk. A change is here before its caller hears of it."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+Item = dict[str, Any]
+ItemKey = tuple[str, str]
+
+
+class Journal:
+    """Not for two threads at once: the emulator's lock covers it."""
+
+    def __init__(self, path: Path) -> None:
+        self._db = sqlite3.connect(path, check_same_thread=False)
+        self._db.executescript(
+            """
+            PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = FULL;
+            PRAGMA secure_delete = ON;
+            CREATE TABLE IF NOT EXISTS items (pk TEXT, sk TEXT, item TEXT, PRIMARY KEY (pk, sk));
+            """
+        )
+
+    def items(self) -> Iterator[Item]:
+        return (json.loads(item) for (item,) in self._db.execute("SELECT item FROM items"))
+
+    def record(self, changes: Mapping[ItemKey, Item | None]) -> None:
+        gone = [key for key, item in changes.items() if item is None]
+        kept = [
+            (*key, json.dumps(item, ensure_ascii=False)) for key, item in changes.items() if item
+        ]
+        with self._db:
+            self._db.executemany("DELETE FROM items WHERE pk = ? AND sk = ?", gone)
+            self._db.executemany("INSERT OR REPLACE INTO items VALUES (?, ?, ?)", kept)
+
+    def expunge(self) -> None:
+        """Empties the write-ahead log, which still holds what has been deleted."""
+        self._db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def close(self) -> None:
+        self._db.close()

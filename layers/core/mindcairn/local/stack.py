@@ -1,0 +1,45 @@
+"""The whole service in one process. Its functions share the environment, so there can be one."""
+
+import os
+from pathlib import Path
+
+from mindcairn import wiring
+from mindcairn.local.backstage import Backstage
+from mindcairn.local.embedding_model import MODEL, EmbeddingModel
+from mindcairn.local.emulator import Emulator
+from mindcairn.local.environment import point_at_emulator
+from mindcairn.local.functions import Functions
+from mindcairn.local.gateway import Gateway
+from mindcairn.local.pumps import Pumps
+from mindcairn.local.template import Template
+
+
+class LocalStack:
+    def __init__(
+        self, data: Path, *, model: EmbeddingModel | None = None, opensearch: str | None = None
+    ) -> None:
+        self.template = Template()
+        self.emulator = Emulator(self.template, data / "table.sqlite")
+        self.backstage = Backstage(self.emulator, model)
+        self.variables = self.template.environment(self.emulator.references) | {
+            "MINDCAIRN_SEARCH_URL": opensearch or f"sqlite:{data / 'index.sqlite'}"
+        }
+        os.environ.pop("MINDCAIRN_SEARCH_REGION", None)
+        provider = {
+            "MINDCAIRN_EMBEDDING_URL": f"{self.backstage.url}/v1",
+            "MINDCAIRN_EMBEDDING_MODEL": MODEL,
+            "MINDCAIRN_EMBEDDING_KEY": self.backstage.password,
+        }
+        variables = self.variables | (provider if model else {})
+        point_at_emulator(self.backstage.url, self.backstage.password, variables)
+        wiring.config.cache_clear()
+        wiring.app.cache_clear()
+        self.app = wiring.app()
+        self.functions = Functions(self.template)
+        self.gateway = Gateway(self.template, self.functions)
+        self.pumps = Pumps(self.template, self.emulator, self.functions)
+
+    def close(self) -> None:
+        self.pumps.stop()
+        self.backstage.close()
+        self.emulator.close()
