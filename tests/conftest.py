@@ -6,6 +6,7 @@ import pytest
 from mindcairn.domain.instants import LATEST
 from mindcairn.local.embedding_model import EmbeddingModel
 from mindcairn.local.stack import LocalStack
+from tests.support.dev import dev, start_dev  # noqa: F401  (fixtures)
 from tests.support.faults import Faults
 from tests.support.service import Clock, Memory, Service
 

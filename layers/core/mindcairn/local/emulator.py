@@ -3,11 +3,14 @@
 import json
 import threading
 from collections import deque
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from moto.core.exceptions import JsonRESTError
 from moto.core.models import DEFAULT_ACCOUNT_ID
 from moto.core.request import Request
+from moto.core.utils import camelcase_to_underscores
 from moto.dynamodb.models import dynamodb_backends
 from moto.dynamodb.responses import DynamoHandler
 from moto.sqs.models import Message, sqs_backends
@@ -107,12 +110,31 @@ class Emulator:
 
 
 def _dispatch(target: str, body: bytes) -> Reply:
-    service = "sqs" if target.startswith(_TARGETS["sqs"]) else "dynamodb"
+    if target.startswith(_TARGETS["sqs"]):
+        return _ask_sqs(target, body)
+    return _ask_dynamodb(target.partition(".")[2], body)
+
+
+def _ask_dynamodb(action: str, body: bytes) -> Reply:
+    """Goes straight to moto's handler, since its generic serialiser costs more than the work.
+
+    Items hold only strings and numbers, so JSON is already their form on the wire.
+    """
+    handler: Any = DynamoHandler()
+    handler.current_account, handler.region = DEFAULT_ACCOUNT_ID, REGION
+    handler.body = handler.params = json.loads(body)
+    try:
+        answer = getattr(handler, camelcase_to_underscores(action))()
+    except JsonRESTError as error:
+        return error.code or 400, str(error.description).encode()
+    return 200, json.dumps(answer.result or {}, default=datetime.timestamp).encode()
+
+
+def _ask_sqs(target: str, body: bytes) -> Reply:
     # moto reads the region from this address. Nothing is sent to it.
-    url = f"https://{service}.{REGION}.amazonaws.com/"
+    url = f"https://sqs.{REGION}.amazonaws.com/"
     headers = {"X-Amz-Target": target, "Content-Type": "application/x-amz-json-1.0"}
-    handler = SQSResponse if service == "sqs" else DynamoHandler
-    status, _, reply = handler.dispatch(Request.from_primitives("POST", url, headers, body))
+    status, _, reply = SQSResponse.dispatch(Request.from_primitives("POST", url, headers, body))
     return int(status), reply if isinstance(reply, bytes) else reply.encode()
 
 
