@@ -1,8 +1,6 @@
 """Serves the HTTP API."""
 
-from mindcairn import wiring
-from mindcairn.api.gate import Gate
 from mindcairn.api.http import http_app
-from mindcairn.api.web import lambda_handler
+from mindcairn.edge import web_function
 
-handle = lambda_handler(lambda: http_app(Gate(wiring.app())))
+handle = web_function("api", http_app)

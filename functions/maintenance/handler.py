@@ -1,11 +1,7 @@
 """Runs on a schedule, and sets stuck work going again."""
 
-from dataclasses import asdict
-from typing import Any
-
 from mindcairn import wiring
-from mindcairn.services.maintenance import sweep
+from mindcairn.adapters.telemetry import observed
+from mindcairn.adapters.triggers import on_schedule
 
-
-def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
-    return asdict(sweep(wiring.app(), everything=event.get("everything", False)))
+handle = observed("maintenance", lambda event, _: on_schedule(wiring.app(), event))

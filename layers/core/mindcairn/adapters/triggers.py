@@ -1,17 +1,22 @@
-"""Lambda's stream and queue events, as calls to the use cases."""
+"""Lambda's stream, queue and schedule events, as calls to the use cases."""
 
 import logging
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from mindcairn.adapters.dynamodb.items import parse_key
 from mindcairn.adapters.sqs import parse_message
+from mindcairn.domain.jobs import Status
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.records import Key, Record
+from mindcairn.services import observation
 from mindcairn.services.app import App
 from mindcairn.services.concurrency import each
 from mindcairn.services.indexer import handle_changes
+from mindcairn.services.maintenance import sweep
+from mindcairn.services.observation import Metric
 from mindcairn.services.worker import run_job
 
 logger = logging.getLogger(__name__)
@@ -37,20 +42,38 @@ def on_stream(app: App, event: Event) -> dict[str, Any]:
         return None
 
     failed = sorted(filter(None, each(index, list(keys))), key=int)
-    return _report(failed[:1])
+    return _report(event, failed[:1])
 
 
 def on_queue(app: App, event: Event) -> dict[str, Any]:
+    given_up: list[str] = []
+
     def run(record: Event) -> str | None:
         try:
-            run_job(app, *parse_message(record["body"]))
+            job = run_job(app, *parse_message(record["body"]))
         except Exception as error:
             logger.warning("A job could not be run, and will come again: %s", type(error).__name__)
             return str(record["messageId"])
+        if job and job.status is Status.FAILED:
+            logger.warning("The %s job %s has failed for good", job.kind, job.id)
+            given_up.append(job.id)
         return None
 
-    return _report(list(filter(None, each(run, event["Records"]))))
+    failed = list(filter(None, each(run, event["Records"])))
+    observation.current().counts[Metric.FAILED_JOBS] = len(given_up)
+    return _report(event, failed)
 
 
-def _report(failed: list[str]) -> dict[str, Any]:
+def on_schedule(app: App, event: Event) -> dict[str, Any]:
+    swept = sweep(app, everything=event.get("everything", False))
+    seen = observation.current()
+    seen.counts[Metric.STUCK_WORK] = swept.commits + swept.jobs + swept.failed_spaces
+    seen.fields["swept"] = asdict(swept)
+    return asdict(swept)
+
+
+def _report(event: Event, failed: list[str]) -> dict[str, Any]:
+    seen = observation.current()
+    seen.counts[Metric.FAILED_RECORDS] = len(failed)
+    seen.fields["records"] = len(event["Records"])
     return {"batchItemFailures": [{"itemIdentifier": identifier} for identifier in failed]}

@@ -17,7 +17,9 @@ from mindcairn.api.openapi import openapi_document
 from mindcairn.api.operation import Operation
 from mindcairn.api.registry import OPERATIONS
 from mindcairn.api.web import Endpoint, guarded, json_response, web_app
+from mindcairn.domain.addresses import RESOURCE_METADATA
 from mindcairn.domain.errors import InvalidInput
+from mindcairn.services import observation
 
 
 def http_app(gate: Gate) -> Starlette:
@@ -32,16 +34,26 @@ def http_app(gate: Gate) -> Starlette:
     async def openapi(_: Request) -> Response:
         return json_response(document())
 
+    @guarded
+    async def metadata(request: Request) -> Response:
+        return json_response(gate.resource_metadata(request))
+
+    public = [Route("/health", health), Route("/openapi.json", openapi)]
+    public += [Route(RESOURCE_METADATA + path, metadata) for path in ("", "/mcp", "/mcp/{space}")]
     routes = [Route(path, _endpoint(gate, ops), methods=list(ops)) for path, ops in by_path.items()]
-    return web_app([Route("/health", health), Route("/openapi.json", openapi), *routes])
+    return web_app(gate.site, [*public, *routes])
 
 
 def _endpoint(gate: Gate, by_method: Mapping[str, Operation[Any]]) -> Endpoint:
     # An invocation serves one request, so blocking its event loop holds nobody up.
     async def endpoint(request: Request) -> Response:
         operation = by_method["GET" if request.method == "HEAD" else request.method]
+        observation.current().fields["operation"] = operation.name
         call = operation.admit(gate.app, gate.identify(request), request.path_params.get("space"))
-        return json_response(operation.answer(call, await _sent(request, operation)))
+        sent = await _sent(request, operation)
+        if operation.name == "get_tenant" and not sent:
+            gate.meter.flush(call.principal.tenant)  # Its reply shows the counts.
+        return json_response(gate.serve(operation, call, sent))
 
     return guarded(endpoint)
 

@@ -21,11 +21,11 @@ from mindcairn.api.errors import as_known, envelope
 from mindcairn.api.gate import Gate
 from mindcairn.api.operation import Hint, Operation
 from mindcairn.api.registry import MCP_TOOLS
-from mindcairn.api.web import failure_response, json_response, web_app
+from mindcairn.api.web import failure_response, json_response, note_failure, web_app
 from mindcairn.domain import limits
 from mindcairn.domain.access import Principal, Role, check_space_id
 from mindcairn.domain.errors import InvalidInput
-from mindcairn.services.app import App
+from mindcairn.services import observation
 
 INSTRUCTIONS = (
     "Mindcairn is long-term memory, shared with other agents. Look in it before you answer about "
@@ -38,7 +38,7 @@ INSTRUCTIONS = (
 
 @dataclass(frozen=True, slots=True)
 class Visitor:
-    app: App
+    gate: Gate
     principal: Principal
     pinned_space: str | None
 
@@ -63,12 +63,13 @@ class Visitor:
     def call(self, tool: Operation[Any], sent: dict[str, Any]) -> Mapping[str, object]:
         # On a pinned endpoint `space` stays among the arguments, and is refused as unknown.
         space = self.space(None if self.pinned_space else sent.pop("space", None))
-        return tool.answer(tool.admit(self.app, self.principal, space), sent)
+        return self.gate.serve(tool, tool.admit(self.gate.app, self.principal, space), sent)
 
 
 def mcp_app(gate: Gate) -> Starlette:
     endpoint = _Endpoint(gate)
-    return web_app([Route(path, endpoint, methods=["POST"]) for path in ("/mcp", "/mcp/{space}")])
+    routes = [Route(path, endpoint, methods=["POST"]) for path in ("/mcp", "/mcp/{space}")]
+    return web_app(gate.site, routes)
 
 
 class _Endpoint:
@@ -111,7 +112,7 @@ class _Endpoint:
         principal, space = self._gate.identify(request), request.path_params.get("space")
         if space is not None:
             principal.require(Role.READER, check_space_id(space))
-        return Visitor(self._gate.app, principal, space)
+        return Visitor(self._gate, principal, space)
 
 
 def _parse_error(body: bytes) -> dict[str, Any] | None:
@@ -152,10 +153,13 @@ async def _call_tool(
 ) -> types.CallToolResult:
     if params.name not in MCP_TOOLS:
         raise MCPError(types.INVALID_PARAMS, f"Unknown tool: {params.name[:64]}")
+    observation.current().fields["operation"] = params.name
     try:
         reply = Visitor.of(context).call(MCP_TOOLS[params.name], dict(params.arguments or {}))
     except Exception as error:
-        reply = envelope(as_known(error))
+        known = as_known(error)
+        note_failure(known)
+        reply = envelope(known)
     return types.CallToolResult(
         content=[types.TextContent(text=to_json(reply).decode())],
         structured_content=reply,

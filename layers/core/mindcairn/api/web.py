@@ -1,4 +1,4 @@
-"""What the api and mcp functions share: JSON replies, failures, and the bridge from Lambda."""
+"""What the api and mcp functions share: replies, failures, CORS, and the bridge from Lambda."""
 
 import logging
 import math
@@ -9,16 +9,31 @@ from typing import Any
 from mangum import Mangum
 from pydantic_core import to_json
 from starlette.applications import Starlette
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from mindcairn.api.errors import as_known, envelope, status_of
-from mindcairn.domain.errors import InvalidInput, MindcairnError, NotFound, Unauthenticated
+from mindcairn.api.site import Site, cors_headers, preflight_headers
+from mindcairn.domain.errors import Forbidden, InvalidInput, MindcairnError, NotFound
+from mindcairn.services import observation
+from mindcairn.services.observation import Metric
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 LambdaHandler = Callable[[dict[str, Any], Any], dict[str, Any]]
+
+METRICS = (
+    Metric.REQUESTS,
+    Metric.SERVER_ERRORS,
+    Metric.REFUSED,
+    Metric.RATE_LIMITED,
+    Metric.DEGRADED,
+)
+_METRIC_OF = {401: Metric.REFUSED, 403: Metric.REFUSED, 429: Metric.RATE_LIMITED}
 
 # It logs every path, and a space's id may be somebody's address.
 logging.getLogger("mangum.http").setLevel(logging.WARNING)
@@ -28,12 +43,22 @@ def json_response(body: object, status: int = 200) -> Response:
     return Response(to_json(body), status, {"Cache-Control": "no-store"}, "application/json")
 
 
+def note_failure(error: MindcairnError) -> None:
+    """Its message may quote the request, so only its reason is kept."""
+    observation.current().fields["reason"] = error.reason
+    _count(status_of(error))
+
+
+def _count(status: int) -> None:
+    if metric := Metric.SERVER_ERRORS if status >= 500 else _METRIC_OF.get(status):
+        observation.current().counts[metric] = 1
+
+
 def failure_response(error: MindcairnError, status: int | None = None) -> Response:
+    note_failure(error)
     response = json_response(envelope(error), status or status_of(error))
     if error.retry_after_ms is not None:
         response.headers["Retry-After"] = str(math.ceil(error.retry_after_ms / 1000))
-    if isinstance(error, Unauthenticated):
-        response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
@@ -47,8 +72,41 @@ def guarded(endpoint: Endpoint) -> Endpoint:
     return answer
 
 
-def web_app(routes: Sequence[BaseRoute]) -> Starlette:
-    app = Starlette(routes=routes, exception_handlers={HTTPException: _no_route})
+class _Front:
+    """Turns strange origins away, and gives every reply the headers that it needs."""
+
+    def __init__(self, app: ASGIApp, site: Site) -> None:
+        self._app = app
+        self._site = site
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        asked, answer, added = Request(scope).headers, self._app, {"vary": "Origin"}
+        if (origin := asked.get("origin")) is not None:
+            if self._site.allows(origin, scope["aws.event"]):
+                added |= cors_headers(origin)
+                if scope["method"] == "OPTIONS":
+                    answer = Response(None, 204, preflight_headers(asked))
+            else:
+                mend = "The service's operator can add it to MINDCAIRN_ALLOWED_ORIGINS."
+                answer = failure_response(Forbidden(f"This origin is not allowed. {mend}"))
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(added)
+                if "challenge" in scope:
+                    headers["WWW-Authenticate"] = scope["challenge"]
+            await send(message)
+
+        await answer(scope, receive, send_with_headers)
+
+
+def web_app(site: Site, routes: Sequence[BaseRoute]) -> Starlette:
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(_Front, site)],
+        exception_handlers={HTTPException: _no_route},
+    )
     app.router.redirect_slashes = False
     return app
 
@@ -64,4 +122,14 @@ async def _no_route(request: Request, error: Exception) -> Response:
 def lambda_handler(build: Callable[[], Starlette]) -> LambdaHandler:
     """The app is built by the first request, so that importing a function opens nothing."""
     app = cache(build)
-    return lambda event, context: Mangum(app(), lifespan="off")(event, context)
+
+    def handle(event: dict[str, Any], context: Any) -> dict[str, Any]:
+        seen = observation.current()
+        seen.counts[Metric.REQUESTS] = 1
+        reply = Mangum(app(), lifespan="off")(event, context)
+        reply.setdefault("headers", {})["x-request-id"] = seen.request_id
+        seen.fields["status"] = reply["statusCode"]
+        _count(reply["statusCode"])
+        return reply
+
+    return handle

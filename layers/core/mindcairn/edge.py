@@ -1,0 +1,40 @@
+"""Joins the parts that stand in front of the use cases, for the api and mcp functions."""
+
+from collections.abc import Callable
+
+from starlette.applications import Starlette
+
+from mindcairn import wiring
+from mindcairn.adapters.oidc import OidcIssuer
+from mindcairn.adapters.telemetry import Handler, observed
+from mindcairn.api.gate import Gate
+from mindcairn.api.site import Site
+from mindcairn.api.web import METRICS, lambda_handler
+from mindcairn.domain.token_claims import ClaimMapping
+from mindcairn.edge_config import EdgeConfig
+from mindcairn.services.admin.oauth import OAuth
+from mindcairn.services.app import App
+from mindcairn.services.metering import RateLimiter, UsageMeter
+
+
+def web_function(name: str, routes: Callable[[Gate], Starlette]) -> Handler:
+    handler = lambda_handler(lambda: routes(gate(wiring.app(), EdgeConfig())))
+    return observed(name, handler, always=METRICS)
+
+
+def gate(app: App, config: EdgeConfig) -> Gate:
+    return Gate(
+        app,
+        Site(config.public_url, frozenset(config.allowed_origins)),
+        UsageMeter(app),
+        _oauth(config),
+        RateLimiter(config.rate_limit) if config.rate_limit else None,
+    )
+
+
+def _oauth(config: EdgeConfig) -> OAuth | None:
+    if config.oauth_issuer is None:
+        return None
+    mapping = ClaimMapping(config.oauth_tenant, config.oauth_grants, config.oauth_default_space)
+    issuer = OidcIssuer(config.oauth_issuer)
+    return OAuth(issuer, mapping, config.oauth_audience, config.oauth_scopes)

@@ -1,0 +1,57 @@
+"""What one invocation has to say for itself: a log line's fields, and its metrics."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Metric(StrEnum):
+    REQUESTS = "Requests"
+    SERVER_ERRORS = "ServerErrors"
+    REFUSED = "Refused"
+    RATE_LIMITED = "RateLimited"
+    DEGRADED = "Degraded"
+    FAILED_JOBS = "FailedJobs"
+    FAILED_RECORDS = "FailedRecords"
+    STUCK_WORK = "StuckWork"
+
+
+@dataclass(eq=False, slots=True)
+class Observation:
+    request_id: str
+    started: float = field(default_factory=time.monotonic)
+    counts: Counter[Metric] = field(default_factory=Counter)
+    fields: dict[str, object] = field(default_factory=dict)
+    """Our own words and numbers only: never memory text, a credential or a space's id."""
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+
+_current: ContextVar[Observation] = ContextVar("observation")
+_running: set[Observation] = set()
+
+
+@contextmanager
+def observing(request_id: str) -> Iterator[Observation]:
+    observation = Observation(request_id)
+    token = _current.set(observation)
+    _running.add(observation)
+    try:
+        yield observation
+    finally:
+        _running.remove(observation)
+        _current.reset(token)
+
+
+def current() -> Observation:
+    """A pool's threads inherit no context, but on Lambda only one invocation can be theirs."""
+    if observation := _current.get(None):
+        return observation
+    running = _running.copy()
+    return running.pop() if len(running) == 1 else Observation("")
