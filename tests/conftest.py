@@ -10,6 +10,8 @@ from tests.support.dev import dev, start_dev  # noqa: F401  (fixtures)
 from tests.support.faults import Faults
 from tests.support.service import Clock, Memory, Service
 
+pytest_plugins = ["tests.support.permissions"]
+
 
 @pytest.fixture(scope="session")
 def model():

@@ -61,7 +61,10 @@ class Template:
                     yield Trigger(name, event["Properties"])
 
     def environment(self, references: Mapping[str, str]) -> dict[str, str]:
-        """The functions' variables that are plain text or refer to a resource that we made."""
+        """The functions' variables that are plain text or refer to a resource that we made.
+
+        Those that a parameter sets are left to the user's own environment.
+        """
         variables = self.document["Globals"]["Function"]["Environment"]["Variables"]
         resolved = {
             name: references.get(value.get("Ref", "")) if isinstance(value, dict) else str(value)

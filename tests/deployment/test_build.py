@@ -1,0 +1,182 @@
+"""The real SAM CLI, and what it builds under Lambda's own runtime client."""
+
+import json
+import os
+import shutil
+import subprocess
+import threading
+import time
+from concurrent.futures import Future
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from mindcairn.local.template import Template, stack_folder
+from tests.support.cloudformation import Deployment
+from tests.support.opensearch import URL, scratch_alias
+from tests.support.samples import CHECKS, check_sample, secrets_manager
+
+if not os.environ.get("MINDCAIRN_TEST_TOOLS"):
+    pytest.skip("To test the built artifact too, run `make test-build`", allow_module_level=True)
+
+ROOT = stack_folder()
+TOOLS = Path(os.environ["MINDCAIRN_TEST_TOOLS"])
+PYTHON = TOOLS / "python/bin" / Template().functions()["api"]["Runtime"]
+PACKAGE = ROOT / "layers/core/mindcairn"
+LEFT_OUT = ("cli/", "client/", "local/", "adapters/embedded_index/")
+ELF_MACHINES = {"x86_64": 62, "arm64": 183}
+LARGEST_BYTES = 150_000_000
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, stack):
+    """Runs one of SAM CLI's programs. The stack has sealed the environment off from AWS."""
+    environment = os.environ | {
+        "PATH": os.pathsep.join([f"{TOOLS}/sam/bin", str(PYTHON.parent), os.environ["PATH"]]),
+        "SAM_CLI_TELEMETRY": "0",
+        "__SAM_CLI_APP_DIR": str(tmp_path_factory.mktemp("sam")),
+    }
+
+    def run(*command, cwd=ROOT):
+        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory, run):
+    """Builds a copy of the project, with its architecture changed as the docs say to."""
+    built = {}
+
+    def build(architecture):
+        if architecture not in built:
+            project = tmp_path_factory.mktemp(architecture)
+            for folder in ("functions", "infra", "layers", "requirements"):
+                shutil.copytree(ROOT / folder, project / folder)
+            shutil.copy(ROOT / "samconfig.toml", project)
+            template = (ROOT / "template.yaml").read_text()
+            (project / "template.yaml").write_text(template.replace("[arm64]", f"[{architecture}]"))
+            run("sam", "build", cwd=project)
+            built[architecture] = project / ".aws-sam/build"
+        return built[architecture]
+
+    return build
+
+
+def test_the_templates_pass_the_linter(run):
+    assert "is a valid SAM Template" in run("sam", "validate", "--lint")
+    nested = Template().resources("AWS::Serverless::Application").values()
+    run("cfn-lint", *(each["Location"] for each in nested))
+
+
+def test_gradual_deployment_adds_a_rollback_and_no_cycle(run, tmp_path):
+    default = '    Default: "false"'
+    template = (ROOT / "template.yaml").read_text()
+    assert template.count(default) == 1
+    (tmp_path / "template.yaml").write_text(template.replace(default, '    Default: "true"'))
+    run("cfn-lint", "template.yaml", cwd=tmp_path)
+    script = (
+        "import json; from cfnlint.decode import cfn_yaml;"
+        "from cfnlint.template.transforms._sam import Transform;"
+        "t = Transform('template.yaml', cfn_yaml.load('template.yaml'), 'us-east-1');"
+        "assert not t.transform_template(); print(json.dumps(t.template()['Resources']))"
+    )
+    resources = json.loads(run(TOOLS / "sam/bin/python", "-c", script, cwd=tmp_path))
+    for function in ("ApiFunction", "McpFunction"):
+        group = resources[f"{function}DeploymentGroup"]["Properties"]
+        assert group["AlarmConfiguration"]["Alarms"] == [{"Name": {"Ref": "RollbackAlarm"}}]
+        assert "DEPLOYMENT_STOP_ON_ALARM" in group["AutoRollbackConfiguration"]["Events"]
+
+
+@pytest.mark.parametrize("architecture", ELF_MACHINES)
+def test_the_layer_is_whole_precompiled_and_small(architecture, build):
+    site = build(architecture) / "CoreLayer/python"
+    wanted = {path for path in _sources(PACKAGE) if not path.startswith(LEFT_OUT)}
+    assert _sources(site / "mindcairn") == wanted
+    assert len(list(site.rglob("*.cpython-313.pyc"))) == len(list(site.rglob("*.py")))
+    assert {path.read_bytes()[18] for path in site.rglob("*.so")} == {ELF_MACHINES[architecture]}
+    size = sum(path.stat().st_size for path in build(architecture).rglob("*") if path.is_file())
+    print(f"{architecture}: {size / 1e6:.1f} MB unzipped")
+    assert size < LARGEST_BYTES
+
+
+def test_every_module_imports_from_the_layer_alone(build, run):
+    script = (
+        "import importlib, pkgutil, mindcairn\n"
+        "for each in pkgutil.walk_packages(mindcairn.__path__, 'mindcairn.'):\n"
+        "    print(importlib.import_module(each.name).__name__)"
+    )
+    imported = run(PYTHON, "-S", "-E", "-c", script, cwd=build("x86_64") / "CoreLayer/python")
+    assert "mindcairn.adapters.opensearch.index" in imported.split()
+
+
+def test_a_missing_python_is_named(tmp_path):
+    command = ["make", "RUNTIME=python-that-is-missing", f"ARTIFACTS_DIR={tmp_path}"]
+    done = subprocess.run(command, cwd=PACKAGE.parent, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "needs python-that-is-missing, with pip, on the PATH" in done.stderr
+
+
+@pytest.mark.parametrize("function", CHECKS)
+def test_a_built_function_does_the_work_of_its_sample(function, memory, stack, build):
+    built = build("x86_64")
+    with scratch_alias() as alias, secrets_manager(stack.backstage.password) as secrets:
+        deployment = Deployment(ProviderKey="given", EmbeddingUrl=f"{stack.backstage.url}/v1")
+        environment = deployment.environment(function) | {
+            **{name: value for name, value in os.environ.items() if name.startswith("AWS_")},
+            "AWS_ENDPOINT_URL_SECRETS_MANAGER": secrets.url,
+            "MINDCAIRN_QUEUE_URL": stack.variables["MINDCAIRN_QUEUE_URL"],
+            "MINDCAIRN_SEARCH_URL": URL,
+            "MINDCAIRN_SEARCH_INDEX": alias,
+            "MINDCAIRN_SEARCH_REGION": "us-east-1",
+            "PYTHONPATH": f"{built}/CoreLayer/python{os.pathsep}{TOOLS}/runtime",
+        }
+        folder = built / f"{function.title()}Function"
+        handler = deployment.functions()[function]["Handler"]
+        check_sample(
+            function, memory, lambda _, event: _invoke(folder, handler, environment, event)
+        )
+
+
+def _sources(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(folder).as_posix() for path in files}
+
+
+def _invoke(folder, handler, environment, event):
+    """Serves one event over Lambda's Runtime API, to a process with no site-packages."""
+    outcome, events = Future(), [event]
+
+    class RuntimeApi(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if events:
+                body = json.dumps(events.pop()).encode()
+                self.send_response_only(200)
+                self.send_header("Lambda-Runtime-Aws-Request-Id", "sample")
+                self.send_header("Lambda-Runtime-Deadline-Ms", f"{(time.time() + 120) * 1000:.0f}")
+                self.send_header("Lambda-Runtime-Invoked-Function-Arn", "local")
+                self.send_header("Content-Length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response_only(202)
+            self.end_headers()
+            outcome.set_result((self.path, json.loads(body)))
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), RuntimeApi) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        address = {"AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{server.server_port}"}
+        command = [PYTHON, "-S", "-m", "awslambdaric", handler]
+        with subprocess.Popen(command, cwd=folder, env=environment | address) as process:
+            try:
+                path, reply = outcome.result(timeout=120)
+            finally:
+                process.kill()
+                server.shutdown()
+    assert path.endswith("/invocation/sample/response"), reply
+    return reply

@@ -1,0 +1,127 @@
+import json
+import re
+
+import pytest
+
+from mindcairn.config import Config
+from mindcairn.domain.instants import SECOND
+from mindcairn.domain.jobs import LEASE
+from mindcairn.local.template import Template, stack_folder
+from tests.support.cloudformation import Deployment, allows
+
+ROOT = stack_folder()
+TEMPLATE = Template()
+OPENAI = "https://api.openai.com/v1"
+OWN_SECRET = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:keys-AbCdEf"
+OWN_DOMAIN = {
+    "SearchEndpoint": "https://search.example.com",
+    "SearchDomainArn": "arn:aws:es:eu-west-1:123456789012:domain/ours",
+}
+COGNITO = {"OAuthIssuer": "cognito", "OAuthTenant": "acme"}
+
+
+def deployed(**parameters):
+    return Deployment(TEMPLATE, **parameters)
+
+
+@pytest.fixture
+def config_of(monkeypatch):
+    def config_of(function="api", **parameters):
+        for setting in Config.model_fields:
+            monkeypatch.delenv(f"MINDCAIRN_{setting.upper()}", raising=False)
+        for name, value in deployed(**parameters).environment(function).items():
+            monkeypatch.setenv(name, value.replace("SignIn.Outputs.", "https://example.com/"))
+        return Config()
+
+    return config_of
+
+
+@pytest.mark.parametrize("function", TEMPLATE.functions())
+@pytest.mark.parametrize("parameters", [{}, {"ProviderKey": "given"}, OWN_DOMAIN, COGNITO])
+def test_a_function_has_every_variable_that_it_requires(function, parameters, config_of):
+    config = config_of(function, **parameters)
+    assert (config.table, config.queue_url) == ("Table", "JobQueue")
+
+
+def test_every_setting_is_in_the_template_but_keys():
+    prefixed = (name.partition("_") for name in deployed().environment("api"))
+    given = {name.lower() for prefix, _, name in prefixed if prefix == "MINDCAIRN"}
+    keys = {name for name in Config.model_fields if name.endswith("_key")}
+    assert given >= Config.model_fields.keys() - keys - {"search_index"}
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ({}, (None, None, None)),
+        ({"ProviderKey": "sk-given"}, (OPENAI, OPENAI, "ProviderSecret")),
+        ({"ProviderSecretArn": OWN_SECRET}, (OPENAI, OPENAI, OWN_SECRET)),
+        ({"ProviderKey": "sk-given", "ExtractionUrl": "none"}, (OPENAI, None, "ProviderSecret")),
+        ({"ProviderKey": "sk-given", "EmbeddingUrl": ""}, (None, OPENAI, "ProviderSecret")),
+        ({"EmbeddingUrl": "https://example.com/v1"}, ("https://example.com/v1", None, None)),
+    ],
+)
+def test_providers(parameters, expected, config_of):
+    config = config_of(**parameters)
+    assert (config.embedding_url, config.extraction_url, config.provider_secret) == expected
+    deployment = deployed(**parameters)
+    assert "sk-given" not in str([deployment.functions(), deployment.properties("Settings")])
+    if secret := config.provider_secret:
+        assert allows(deployment.grants("api"), "secretsmanager:GetSecretValue", secret)
+
+
+def test_a_domain_of_ones_own_is_signed_for_and_allowed(config_of):
+    config, deployment = config_of(**OWN_DOMAIN), deployed(**OWN_DOMAIN)
+    assert (config.search_url, config.search_region) == ("https://search.example.com", "eu-west-1")
+    assert not deployment.has("Search")
+    bulk = f"{OWN_DOMAIN['SearchDomainArn']}/_bulk"
+    assert allows(deployment.grants("indexer"), "es:ESHttpPost", bulk)
+
+
+@pytest.mark.parametrize("parameter", TEMPLATE.document["Parameters"])
+def test_a_change_to_the_environment_publishes_a_version(parameter):
+    before = deployed(**OWN_DOMAIN)
+    after = deployed(**OWN_DOMAIN | {parameter: "a:b:c:changed"})
+    is_changed = before.environment("api") != after.environment("api")
+    assert (before.properties("Settings") != after.properties("Settings")) == is_changed
+
+
+def test_a_job_outlasts_its_worker_and_its_message_outlasts_the_job():
+    timeout = TEMPLATE.functions()["worker"]["Timeout"]
+    queue = deployed().properties("JobQueue")
+    assert timeout < LEASE / SECOND < queue["VisibilityTimeout"]
+    assert queue["VisibilityTimeout"] >= 6 * timeout
+    assert queue["RedrivePolicy"]["maxReceiveCount"] >= 5
+
+
+def test_one_bad_record_holds_up_nothing():
+    [stream], [queue] = TEMPLATE.triggers("DynamoDB"), TEMPLATE.triggers("SQS")
+    for trigger in (stream, queue):
+        assert trigger.properties["FunctionResponseTypes"] == ["ReportBatchItemFailures"]
+    assert 0 < stream.properties["MaximumRetryAttempts"] <= 10
+    assert stream.properties["BisectBatchOnFunctionError"]
+
+
+def test_the_table_outlives_the_stack():
+    table = TEMPLATE.document["Resources"]["Table"]
+    assert table["DeletionPolicy"].startswith("Retain")
+    assert table["UpdateReplacePolicy"] == "Retain"
+    assert table["Properties"]["PointInTimeRecoverySpecification"]["PointInTimeRecoveryEnabled"]
+
+
+@pytest.mark.parametrize("name", TEMPLATE.resources("AWS::Serverless::Application"))
+def test_a_nested_stack_takes_what_it_is_given_and_gives_what_is_taken(name):
+    properties = deployed(**COGNITO).properties(name)
+    nested = Template(ROOT / properties["Location"]).document
+    assert properties.get("Parameters", {}).keys() == nested.get("Parameters", {}).keys()
+    taken = re.findall(rf"\b{name}\.Outputs\.(\w+)", TEMPLATE.path.read_text())
+    assert set(taken) == nested["Outputs"].keys()
+
+
+def test_the_dashboard_is_json():
+    template = Template(ROOT / "infra/monitoring.yaml")
+    dashboard = Deployment(template, DomainArn=OWN_DOMAIN["SearchDomainArn"]).properties(
+        "Dashboard"
+    )
+    last = json.loads(dashboard["DashboardBody"])["widgets"][-1]["properties"]["metrics"][-1]
+    assert last[2:] == ["DomainName", "ours", "ClientId", "123456789012"]
