@@ -1,7 +1,9 @@
+import threading
 from functools import partial
 
 import pytest
 
+from mindcairn.api import deadline
 from mindcairn.domain.instants import DAY, SECOND, format_instant
 from tests.support.faults import aws_error
 from tests.support.mcp import call_tool, rpc
@@ -86,3 +88,17 @@ def test_a_failure_to_count_fails_no_request_and_loses_no_count(memory, clock, f
     assert faults.injected == 1
     faults.clear()
     assert list(requests(memory).values()) == [3]
+
+
+def test_a_count_that_hangs_fails_no_request(memory, faults, monkeypatch):
+    def hang(_):
+        waits.append("begun")
+        threading.Event().wait(20)
+        waits.append("ended")
+
+    waits = []
+    ping(memory)  # So that the next request has little to do before it is counted.
+    memory.service.app.clock = StoppedClock(memory.service.app.clock() + DAY)
+    monkeypatch.setattr(deadline, "DEADLINE_SECONDS", 1)
+    faults.on("UpdateItem", hang)
+    assert (ping(memory).status, waits) == (200, ["begun"])

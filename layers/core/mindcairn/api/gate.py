@@ -1,6 +1,7 @@
 """Who gets in, and how often. Whatever is not proven is refused."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, unquote
@@ -12,7 +13,7 @@ from mindcairn.api.operation import Operation
 from mindcairn.api.site import Site
 from mindcairn.domain.access import Principal
 from mindcairn.domain.addresses import RESOURCE_METADATA
-from mindcairn.domain.errors import Forbidden, NotFound, Unauthenticated
+from mindcairn.domain.errors import Forbidden, NotFound, Unauthenticated, Unavailable
 from mindcairn.domain.tenants import Token
 from mindcairn.services import observation
 from mindcairn.services.admin.keys import authenticate
@@ -57,7 +58,8 @@ class Gate:
         if degraded := reply.get("degraded"):
             observation.current().counts[Metric.DEGRADED] = 1
             observation.current().fields["degraded"] = degraded
-        self.meter.count(call.principal.tenant)
+        with suppress(Unavailable), within_deadline():  # A count that hangs must not fail the call.
+            self.meter.count(call.principal.tenant)
         return reply
 
     def resource_metadata(self, request: Request) -> dict[str, object]:
