@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mindcairn.cli import dev, tenant
+from mindcairn.cli import dev, doctor, tenant
 from mindcairn.domain.errors import MindcairnError
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     pretty_exceptions_show_locals=False,  # They would show keys and memory text.
 )
 app.command()(dev.dev)
+app.command()(doctor.doctor)
 app.add_typer(tenant.app, name="tenant")
 
 
