@@ -14,6 +14,7 @@ from mindcairn.shapes.arguments import Model
 A = TypeVar("A", bound=Model)
 
 _JSON_TYPES = {list: "array", dict: "object", bool: "boolean", int: "integer", float: "number"}
+_NUMBERS = {"integer", "number"}
 _PROBLEMS_SHOWN = 3
 _TOO_DEEP = f"The limit on JSON depth is {limits.JSON_DEPTH}."
 
@@ -45,6 +46,8 @@ def _repair(value: Any, schema: Schema, depth: int) -> Any:
     """Undoes what models do to arguments: JSON sent as a string, and null sent for absent."""
     if isinstance(value, str):
         value = _decoded(value, types_of(schema))
+    if isinstance(value, float) and value.is_integer() and "integer" in types_of(schema):
+        return int(value)  # JSON has one kind of number, and some clients write 3 as 3.0.
     if isinstance(value, list | dict) and depth > limits.JSON_DEPTH:
         raise InvalidInput(_TOO_DEEP)
     if isinstance(value, list):
@@ -66,7 +69,7 @@ def _decoded(text: str, wanted: list[str]) -> Any:
     with suppress(ValueError):
         value = from_json(text, allow_inf_nan=False)
         found = _JSON_TYPES.get(type(value), "null" if value is None else "string")
-        if found in wanted or (found == "integer" and "number" in wanted):
+        if found in wanted or (found in _NUMBERS and not _NUMBERS.isdisjoint(wanted)):
             return text if found == "string" else value
     return text
 

@@ -1,12 +1,15 @@
 """`mindcairn dev`."""
 
 import json
+import os
+import socket
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mindcairn.local.data_folder import DEFAULT_FOLDER, DataFolder
+from mindcairn.domain.errors import Conflict
+from mindcairn.local.data_folder import CONNECTION, DEFAULT_FOLDER, DataFolder
 
 if TYPE_CHECKING:
     from mindcairn.local.dev_server import Ready
@@ -20,15 +23,29 @@ def dev(
     ] = None,
 ) -> None:
     """Run Mindcairn on this machine, with no AWS account."""
-    from mindcairn.local.dev_server import serve  # Takes seconds, which other commands are spared.
+    folder = DataFolder(data.resolve())
+    with _listen(port) as listener, folder.claimed():
+        (folder.path / CONNECTION).unlink(missing_ok=True)  # Its presence means "ready".
+        # This takes seconds, which other commands and a start that must fail are spared.
+        from mindcairn.local.dev_server import serve
 
-    serve(
-        DataFolder(data.resolve()),
-        port,
-        opensearch,
-        say=typer.echo,
-        on_ready=lambda ready: typer.echo(_welcome(ready, data)),
-    )
+        serve(
+            folder,
+            listener,
+            opensearch,
+            say=typer.echo,
+            on_ready=lambda ready: typer.echo(_welcome(ready, data)),
+        )
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(("127.0.0.1", port), backlog=512)
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise Conflict(f"Cannot listen on port {port}: {cause}. Pass another --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _welcome(ready: "Ready", data: Path) -> str:

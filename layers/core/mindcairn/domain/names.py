@@ -1,9 +1,13 @@
 """Names and IRIs: which spellings mean the same thing."""
 
+import hashlib
 import re
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+from urllib.parse import unquote
+
+from mindcairn.domain.limits import IRI_BYTES
 
 PREFIX = "mem:"
 FACT_PREFIX = "mem:relationship/"
@@ -55,7 +59,17 @@ def mint(name: str, kind: Kind) -> str:
         slug = _ESCAPED.sub(lambda match: f"%{ord(match[0]):02X}", fold(name))
     else:
         slug = unicodedata.normalize("NFKC", name)
-    return kind.prefix + "-".join(slug.split())
+    iri = kind.prefix + "-".join(slug.split())
+    if len(iri.encode()) > IRI_BYTES:  # NFKC can make a name ten times as long.
+        return f"{iri[:64]}~{hashlib.sha256(iri.encode()).hexdigest()[:32]}"
+    return iri
+
+
+def _implied_name(iri: str) -> str:
+    """The name of an entity that was given none: its local name, with our escapes undone."""
+    name = local_name(iri)
+    unescaped = unquote(name.replace("-", " "))
+    return unescaped if "%" in name and mint(unescaped, Kind.ELEMENT) == iri else name
 
 
 def readings(reference: str) -> list[str]:
@@ -92,7 +106,7 @@ class Node:
         kind = next((kind for kind in Kind if kind in labels), Kind.ELEMENT)
         iri = canonical(iri) if iri else mint(name, kind)
         kind = next((kind for kind in Kind if iri.startswith(kind.prefix)), kind)
-        return cls(iri, name or local_name(iri), kind, labels, aliases)
+        return cls(iri, name or _implied_name(iri), kind, labels, aliases)
 
     @property
     def alias_iris(self) -> dict[str, str]:

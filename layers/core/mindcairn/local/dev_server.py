@@ -31,38 +31,26 @@ class Ready:
 
 def serve(
     folder: DataFolder,
-    port: int,
+    listener: socket.socket,
     opensearch: str | None,
     *,
     say: Callable[[str], object],
     on_ready: Callable[[Ready], object],
 ) -> None:
-    """Runs until it is interrupted. Folder and port are claimed before anything is touched."""
-    with closing(_listen(port)) as listener, folder.claimed():
-        (folder.path / CONNECTION).unlink(missing_ok=True)  # Its presence means "ready".
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        with closing(LocalStack(folder.path, model=_model(say), opensearch=opensearch)) as stack:
-            ready = Ready(url, *_keys(stack.app, folder))
-            backstage = stack.backstage
-            operator = {"endpoint": backstage.url, "password": backstage.password}
-            folder.write(OPERATOR, operator | {"variables": stack.variables})
-            stack.pumps.start()
-            # The socket is listening already, so a request that comes now waits a moment.
-            folder.write(CONNECTION, {"url": url, "key": ready.admin_key})
-            on_ready(ready)
-            config = uvicorn.Config(stack.gateway, lifespan="off", ws="none", log_level="warning")
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([listener])
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server(("127.0.0.1", port), backlog=512)
-    except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
-        raise Conflict(f"Cannot listen on port {port}: {cause}. Pass another --port.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    """Runs until it is interrupted, in a folder and on a port that have been claimed."""
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    with closing(LocalStack(folder.path, model=_model(say), opensearch=opensearch)) as stack:
+        ready = Ready(url, *_keys(stack.app, folder))
+        backstage = stack.backstage
+        operator = {"endpoint": backstage.url, "password": backstage.password}
+        folder.write(OPERATOR, operator | {"variables": stack.variables})
+        stack.pumps.start()
+        # The socket is listening already, so a request that comes now waits a moment.
+        folder.write(CONNECTION, {"url": url, "key": ready.admin_key})
+        on_ready(ready)
+        config = uvicorn.Config(stack.gateway, lifespan="off", ws="none", log_level="warning")
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
 
 
 def _model(say: Callable[[str], object]) -> EmbeddingModel | None:

@@ -1,6 +1,8 @@
 """DynamoDB and SQS for the local stack: moto, behind a lock, made from the template."""
 
 import json
+import logging
+import sqlite3
 import threading
 from collections import deque
 from datetime import datetime
@@ -19,6 +21,8 @@ from moto.sqs.responses import SQSResponse
 from mindcairn.local.journal import Journal
 from mindcairn.local.mended_table import MendedTable
 from mindcairn.local.template import Properties, Template, referent
+
+logger = logging.getLogger(__name__)
 
 REGION = "us-east-1"
 
@@ -72,6 +76,9 @@ class Emulator:
                     self._tokens.append(token)
         except _Refused:
             return status, reply
+        except sqlite3.Error as error:
+            logger.error("A change was refused, since it could not be saved: %s.", error)
+            return 500, b'{"__type": "InternalServerError"}'
         if self.table.stream or "SendMessage" in target:
             self.activity.set()
         return status, reply
@@ -112,7 +119,9 @@ class Emulator:
 def _dispatch(target: str, body: bytes) -> Reply:
     if target.startswith(_TARGETS["sqs"]):
         return _ask_sqs(target, body)
-    return _ask_dynamodb(target.partition(".")[2], body)
+    if target.startswith(_TARGETS["dynamodb"]):
+        return _ask_dynamodb(target.partition(".")[2], body)
+    return 400, b'{"__type": "UnknownOperationException"}'
 
 
 def _ask_dynamodb(action: str, body: bytes) -> Reply:

@@ -4,11 +4,12 @@ import os
 from collections.abc import Mapping
 
 _LOOPBACK = "127.0.0.1,localhost"
+_DEPLOYED = ("AWS_", "MINDCAIRN_SEARCH_REGION", "MINDCAIRN_PROVIDER_SECRET")
 
 
 def point_at_emulator(endpoint: str, password: str, variables: Mapping[str, str]) -> None:
     # The local stack is sealed off whatever it inherits: profiles, roles and endpoints all go.
-    for name in [name for name in os.environ if name.startswith("AWS_")]:
+    for name in [name for name in os.environ if name.upper().startswith(_DEPLOYED)]:
         del os.environ[name]
     unproxied = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
     os.environ.update(

@@ -6,23 +6,30 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from mindcairn.domain.errors import InvalidInput
+
 Item = dict[str, Any]
 ItemKey = tuple[str, str]
+
+_SETUP = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = FULL;
+    PRAGMA secure_delete = ON;
+    CREATE TABLE IF NOT EXISTS items (pk TEXT, sk TEXT, item TEXT, PRIMARY KEY (pk, sk));
+"""
 
 
 class Journal:
     """Not for two threads at once: the emulator's lock covers it."""
 
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False)
-        self._db.executescript(
-            """
-            PRAGMA journal_mode = WAL;
-            PRAGMA synchronous = FULL;
-            PRAGMA secure_delete = ON;
-            CREATE TABLE IF NOT EXISTS items (pk TEXT, sk TEXT, item TEXT, PRIMARY KEY (pk, sk));
-            """
-        )
+        try:
+            self._db = sqlite3.connect(path, check_same_thread=False)
+            self._db.executescript(_SETUP)
+        except sqlite3.Error as error:
+            raise InvalidInput(
+                f"Cannot open {path}: {error}. Restore it, or pass another --data."
+            ) from None
 
     def items(self) -> Iterator[Item]:
         return (json.loads(item) for (item,) in self._db.execute("SELECT item FROM items"))

@@ -1,6 +1,5 @@
 """The whole service in one process. Its functions share the environment, so there can be one."""
 
-import os
 from pathlib import Path
 
 from mindcairn import wiring
@@ -24,10 +23,10 @@ class LocalStack:
         self.variables = self.template.environment(self.emulator.references) | {
             "MINDCAIRN_SEARCH_URL": opensearch or f"sqlite:{data / 'index.sqlite'}"
         }
-        os.environ.pop("MINDCAIRN_SEARCH_REGION", None)
         provider = {
             "MINDCAIRN_EMBEDDING_URL": f"{self.backstage.url}/v1",
             "MINDCAIRN_EMBEDDING_MODEL": MODEL,
+            "MINDCAIRN_EMBEDDING_DIMENSIONS": "",
             "MINDCAIRN_EMBEDDING_KEY": self.backstage.password,
         }
         variables = self.variables | (provider if model else {})

@@ -37,12 +37,17 @@ class OpenAIEmbedder:
             )
             rows = sorted(from_json(reply.content)["data"], key=lambda row: row.get("index", 0))
             vectors = [self._unit(row["embedding"]) for row in rows]
-            if len(vectors) != len(texts) or len({vector.model for vector in vectors}) != 1:
+            # Some providers number no row, or leave out the 0.
+            numbers = [row.get("index", at) for at, row in enumerate(rows)]
+            if numbers != list(range(len(texts))) or len({each.model for each in vectors}) != 1:
                 raise ValueError("not one vector of one size for each text")
             return vectors
 
     def _unit(self, values: list[float]) -> Embedding:
-        norm, size = math.hypot(*values), len(values)
+        try:
+            norm, size = math.hypot(*values), len(values)
+        except OverflowError:
+            raise ValueError("not a usable vector") from None
         if (
             not 0 < norm < math.inf
             or size > _MAX_DIMENSIONS

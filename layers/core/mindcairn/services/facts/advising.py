@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mindcairn.domain import advice
+from mindcairn.domain import advice, limits
 from mindcairn.domain.documents import DocumentKind, Filter, Probe
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.errors import Unavailable
@@ -14,7 +14,7 @@ from mindcairn.domain.record_types import ids_of
 from mindcairn.domain.rules.asserting import Asserted
 from mindcairn.domain.rules.unifying import objection
 from mindcairn.services.backlog import Backlog
-from mindcairn.services.facts.loading import load_siblings
+from mindcairn.services.facts.loading import load_more_siblings, load_siblings
 from mindcairn.services.reader import Reader
 from mindcairn.shapes import presenting
 from mindcairn.shapes.views import AlternativesView, ReviewView
@@ -44,6 +44,12 @@ def _alternatives(
     reader: Reader, written: Sequence[tuple[Asserted, Statement]], scope: Scope
 ) -> list[AlternativesView]:
     load_siblings(reader, ((fact.subject, fact.predicate) for _, fact in written))
+    unsated = (
+        (fact.subject, fact.predicate)
+        for _, fact in written
+        if len(advice.alternatives(reader.graph, fact, scope)) < limits.ALTERNATIVES
+    )
+    load_more_siblings(reader, unsated)
     found: list[AlternativesView] = []
     for position, (_, statement) in enumerate(written):
         # Items apply in order, so one does not see what those after it add.

@@ -9,7 +9,7 @@ from mindcairn.domain.facts import Fact, Literal
 from mindcairn.domain.graph import Graph
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.names import Node
-from mindcairn.domain.records import Key
+from mindcairn.domain.records import Key, Range
 from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.domain.rules.editing import alias_iris
 from mindcairn.services.concurrency import each, together
@@ -17,6 +17,7 @@ from mindcairn.services.reader import Reader
 
 # More than are shown, since some will be in other layers or hold at other times.
 _SIBLINGS_READ = 2 * limits.ALTERNATIVES
+_MOST_SIBLINGS_READ = 400
 
 
 def node_ids(hasher: Hasher, nodes: Iterable[Node]) -> list[str]:
@@ -41,6 +42,8 @@ def load_assertions(reader: Reader, assertions: Sequence[Assertion]) -> None:
     }
     identities = [key for each in assertions for key in _identity_keys(graph, each)]
     load_siblings(reader, pairs, also=identities)
+    disputed = (pair for each, pair in zip(assertions, known, strict=True) if each.contradicts)
+    load_more_siblings(reader, ((s, p) for s, p in disputed if s and p))
 
 
 def load_siblings(
@@ -48,16 +51,28 @@ def load_siblings(
 ) -> None:
     """The current facts of each subject and predicate, as many as advice can use."""
     pairs = list(pairs)
-    ranges = {
-        facts.outgoing(subject_id, predicate_id)
-        for subject, predicate in pairs
-        for subject_id in subject.member_ids
-        for predicate_id in predicate.member_ids
-    } - reader.ranges_read
+    ranges = _sibling_ranges(pairs) - reader.ranges_read
     query = partial(reader.query, limit=_SIBLINGS_READ)
     together(lambda: reader.fetch(also), lambda: each(query, list(ranges)))
     reader.ranges_read |= ranges
     reader.load_facts(fact.id for pair in pairs for fact in reader.graph.siblings(*pair))
+
+
+def load_more_siblings(reader: Reader, pairs: Iterable[tuple[Entity, Entity]]) -> None:
+    """For when those read at first may all belong to other layers or other times."""
+    siblings = reader.graph.siblings
+    crowded = [pair for pair in set(pairs) if len(list(siblings(*pair))) >= _SIBLINGS_READ]
+    each(partial(reader.query, limit=_MOST_SIBLINGS_READ), list(_sibling_ranges(crowded)))
+    reader.load_facts(fact.id for pair in crowded for fact in siblings(*pair))
+
+
+def _sibling_ranges(pairs: Iterable[tuple[Entity, Entity]]) -> set[Range[Fact]]:
+    return {
+        facts.outgoing(subject_id, predicate_id)
+        for subject, predicate in pairs
+        for subject_id in subject.member_ids
+        for predicate_id in predicate.member_ids
+    }
 
 
 def _id(graph: Graph, node: Node) -> str:

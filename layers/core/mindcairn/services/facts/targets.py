@@ -12,7 +12,7 @@ from mindcairn.domain.rules.judging import Target
 from mindcairn.services.reader import Reader, fact_keys, name_keys
 from mindcairn.shapes.arguments import HandleInput
 
-_REVISIONS_FOLLOWED = 16
+_REVISIONS_FOLLOWED = 100
 
 
 def handle_keys(hasher: Hasher, handles: Sequence[HandleInput]) -> list[Key[Record]]:
@@ -61,5 +61,7 @@ def _successor(reader: Reader, fact_id: str, scope: Scope) -> Statement | None:
         changes = (step for each in statements for twin in each.twins for step in twin.changes)
         frontier = [step.successor for step in changes if step.successor]
         frontier = [successor for successor in frontier if successor not in seen]
+        if not frontier:
+            break
         seen.update(frontier)
     return None

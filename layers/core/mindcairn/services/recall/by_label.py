@@ -24,6 +24,8 @@ _CATALOG_ENTRIES = 2000
 _ENTITIES = 200
 _FACTS = 1000
 
+_Place = tuple[Entity, str | None]
+
 
 def recall_catalog(call: Call, arguments: RecallArguments) -> RecallReply:
     reader = Reader.open(call.app, call.owner)
@@ -81,13 +83,21 @@ def _labelled_facts(
     listings = each(entities_with, labels)
     entities = list({entity.id: entity for page in listings for entity in page.items}.values())
     share = _FACTS // min(max(len(entities), 1), _ENTITIES // 4)
-    pages = each(
-        lambda e: walk(reader, current_strands(e), is_eligible, limit=share), entities[:_ENTITIES]
-    )
-    statements = {statement.id: statement for page in pages for statement in page.items}
-    cursors = [page.next_cursor for page in listings] + [page.next_cursor for page in pages]
-    is_cut = len(entities) > _ENTITIES or any(cursors)
-    return list(statements.values()), is_cut
+    statements: dict[str, Statement] = {}
+
+    def read_on(place: _Place) -> _Place | None:
+        entity, cursor = place
+        page = walk(reader, current_strands(entity), is_eligible, limit=share, cursor=cursor)
+        statements.update({statement.id: statement for statement in page.items})
+        return (entity, page.next_cursor) if page.next_cursor else None
+
+    places: list[_Place] = [(entity, None) for entity in entities[:_ENTITIES]]
+    places = list(filter(None, each(read_on, places)))
+    # What the quiet entities left of their shares goes to the busy ones.
+    if places and (share := (_FACTS - len(statements)) // len(places)) > 0:
+        places = list(filter(None, each(read_on, places)))
+    is_cut = len(entities) > _ENTITIES or any(page.next_cursor for page in listings)
+    return list(statements.values()), is_cut or bool(places)
 
 
 def _paged(reply: RecallReply, cursor: str | None, *, is_cut: bool) -> RecallReply:
