@@ -7,11 +7,14 @@ import pytest
 
 from benchmarks.scratch_stack import DevProcess
 
+# Without cached bytecode, each start would compile every library again.
+_LEFT_OUT = ("MINDCAIRN_", "AWS_", "PYTHONDONTWRITEBYTECODE")
+
 
 def user_environment(**variables):
     """This process's environment, without what its own local stack has put there."""
     inherited = os.environ.items()
-    return {k: v for k, v in inherited if not k.startswith(("MINDCAIRN_", "AWS_"))} | variables
+    return {k: v for k, v in inherited if not k.startswith(_LEFT_OUT)} | variables
 
 
 @pytest.fixture(scope="session")

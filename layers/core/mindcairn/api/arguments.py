@@ -79,12 +79,18 @@ def _describe(problem: ErrorDetails, schema: Schema) -> str:
     place = "".join(f"[{s}]" if isinstance(s, int) else f".{s[:64]}" for s in steps).lstrip(".")
     match problem["type"]:
         case "extra_forbidden":
-            for step in steps[:-1]:
-                inner = schema.get("properties", {}).get(step)
-                schema = inner or schema.get("items") or schema["additionalProperties"]
-            mend = f"no such field; there are {', '.join(schema.get('properties', ())) or 'none'}"
+            fields = _schema_at(schema, steps[:-1]).get("properties", ())
+            mend = f"no such field; there are {', '.join(fields) or 'none'}"
         case "model_type":
-            mend = "give an object"
+            takes_string = "string" in types_of(_schema_at(schema, steps))
+            mend = "give a string or an object" if takes_string else "give an object"
         case _:
             mend = problem["msg"].removeprefix("Value error, ")
     return f"{place or 'arguments'}: {mend}."
+
+
+def _schema_at(schema: Schema, steps: list[int | str]) -> Schema:
+    for step in steps:
+        inner = schema.get("properties", {}).get(step)
+        schema = inner or schema.get("items") or schema.get("additionalProperties") or {}
+    return schema

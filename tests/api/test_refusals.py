@@ -1,0 +1,240 @@
+"""Every operation in the registry, over HTTP and MCP, against wrong keys and wrong input."""
+
+import json
+import re
+from dataclasses import replace
+from urllib.parse import quote, urlencode
+
+import pytest
+
+from mindcairn.api.registry import MCP_TOOLS, OPERATIONS
+from mindcairn.api.schemas import types_of
+from mindcairn.domain.access import Role
+from mindcairn.domain.tenants import Token
+from tests.support.mcp import rpc
+
+STATUSES = {
+    "invalid_input": 400,
+    "unauthenticated": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "precondition_failed": 409,
+    "conflict": 409,
+    "too_large": 413,
+}
+AWKWARD = {
+    "string": ["", '\0#*\\"\u202e😀', "mem:relationship/" + "a" * 2000, "é" * 40_000],
+    "integer": [-1, 10**30],
+    "number": [-1, 1e300],
+    "array": [[], [None]],
+    "object": [{}],
+}
+BAD_BODIES = [
+    b"{",
+    b"[]",
+    b"null",
+    b'{"text": "\xff"}',
+    b'{"text": "\\ud800"}',
+    b'{"limit": NaN}',
+    b'{"a":' * 40 + b"1" + b"}" * 40,
+    b"[" * 100_000,
+]
+
+
+class Http:
+    def __init__(self, operation):
+        self.operation = operation
+        self.name = f"http-{operation.name}"
+        self.has_body = operation.method not in ("GET", "DELETE")
+
+    def __call__(self, memory, arguments):
+        path = self.operation.path.replace("{space}", quote(memory.space))
+        for name in re.findall(r"{(\w+)}", path):
+            arguments = dict(arguments)
+            path = path.replace(f"{{{name}}}", quote(str(arguments.pop(name, "x")), safe=""))
+        if not self.has_body:
+            texts = {k: v if isinstance(v, str) else json.dumps(v) for k, v in arguments.items()}
+            path, arguments = f"{path}?{urlencode(texts)}", None
+        return checked(memory.send(self.operation.method, path, arguments))
+
+
+class Mcp:
+    has_body = True
+
+    def __init__(self, operation):
+        self.operation = operation
+        self.name = f"mcp-{operation.name}"
+
+    def __call__(self, memory, arguments):
+        call = {"name": self.operation.name, "arguments": {"space": memory.space} | arguments}
+        response = rpc(memory, "tools/call", call)
+        if response.status != 200:
+            return checked(response)
+        result = response.json["result"]
+        assert result["isError"] is not result["structuredContent"]["ok"]
+        return result["structuredContent"]
+
+
+def checked(response):
+    reply = response.json
+    assert response.status == (200 if reply["ok"] else STATUSES.get(reply["reason"])), reply
+    return reply
+
+
+def each_of(doors):
+    return pytest.mark.parametrize("door", doors, ids=lambda door: door.name)
+
+
+ROUTES = list(map(Http, OPERATIONS))
+DOORS = [*ROUTES, *map(Mcp, MCP_TOOLS.values())]
+
+
+def refusal(door, memory, arguments):
+    """The envelope of a call that must fail, and must leave the table as it was."""
+    reply = harmless(door, memory, arguments)
+    assert not reply["ok"], arguments
+    return reply
+
+
+def harmless(door, memory, arguments):
+    changes = memory.service.stack.emulator.table.stream
+    before = len(changes)
+    reply = door(memory, arguments)
+    if not reply["ok"]:
+        assert reply["reason"] in STATUSES, (reply, str(arguments)[:200])
+        assert (reply["retryable"], len(changes)) == (False, before)
+        assert 0 < len(reply["message"]) < 4000
+    return reply
+
+
+def sample(schema, text="Orion"):
+    """The least that has the schema's shape."""
+    if "enum" in schema:
+        return schema["enum"][0]
+    match types_of(schema):
+        case kinds if "string" in kinds:
+            return text
+        case ["object", *_]:
+            required = schema.get("required", ())
+            return {name: sample(schema["properties"][name], text) for name in required}
+        case ["array", *_]:
+            return [sample(schema.get("items", {}), text)]
+        case ["boolean", *_]:
+            return True
+    return schema.get("minimum", 1)
+
+
+def places(schema, put=lambda value: value, name="arguments"):
+    """Each field at any depth: its name, its schema, and how to send a value there."""
+    yield name, schema, put
+    others = sample(schema | {"type": "object"}) if "properties" in schema else {}
+    for field, inner in schema.get("properties", {}).items():
+        yield from places(inner, lambda value, field=field: put(others | {field: value}), field)
+    if "items" in schema:
+        yield from places(schema["items"], lambda value: put([value]), name)
+
+
+def violations(schema):
+    """Values that the schema itself rules out."""
+    kinds = types_of(schema)
+    if kinds:
+        yield "seven" if {"integer", "number"} & {*kinds} else 7
+    if "enum" in schema:
+        yield "unheard-of"
+    if "minimum" in schema:
+        yield schema["minimum"] - 1
+    if "maximum" in schema:
+        yield schema["maximum"] + 1
+    if "maxItems" in schema:
+        yield [sample(schema["items"])] * (schema["maxItems"] + 1)
+
+
+@each_of(DOORS)
+def test_only_a_true_key_with_the_role_gets_in(door, memory, service):
+    operation, token = door.operation, Token.parse(memory.key)
+    arguments = sample(operation.schema)
+    other = service.tenant(f"{memory.tenant}-other")
+    forged = [token._replace(secret=token.secret[::-1]), token._replace(tenant=other.tenant)]
+    for key in (None, "nonsense", *(each.spelled() for each in forged)):
+        assert refusal(door, replace(memory, key=key), arguments)["reason"] == "unauthenticated"
+
+    reader = memory.as_role("reader")
+    if operation.role in (None, Role.READER):
+        assert operation.method in ("GET", "POST")
+        assert "requestId" not in operation.schema["properties"], "a reader changes nothing"
+        assert door(reader, arguments).get("reason") not in ("unauthenticated", "forbidden")
+    else:
+        just_below = memory.as_role(list(Role)[list(Role).index(operation.role) - 1].value)
+        for caller in (reader, just_below):
+            assert refusal(door, caller, arguments)["reason"] == "forbidden"
+    if operation.role is not None:
+        neighbour = memory.as_role("admin").in_space("default2")
+        assert refusal(door, neighbour, arguments)["reason"] == "forbidden"
+
+
+def test_another_tenants_key_reaches_nothing_of_ours(memory, service):
+    target = memory.add("Orion", "uses", "Zebrafish")["iri"]
+    key = memory.ask("POST", "/v1/keys", {"name": "Zebrafish", "grants": {"*": "reader"}})
+    memory.in_space("zebrafish").configure()
+    memory.settle()
+    ours = memory.items()
+    for number, door in enumerate(DOORS):
+        other = service.tenant(f"{memory.tenant}-{number}")
+        schema = door.operation.schema
+        calls = [sample(schema, text) for text in ("Orion", target, key["id"])]
+        if not schema.get("required"):  # Then any one field may be what selects.
+            calls += [{name: sample(each)} for name, each in schema["properties"].items()]
+        for arguments in {json.dumps(each): each for each in calls}.values():
+            assert "zebrafish" not in json.dumps(harmless(door, other, arguments)).lower()
+    assert memory.items() == ours
+
+
+@each_of(DOORS)
+def test_what_the_schema_rules_out_is_refused_by_name(door, memory):
+    schema = door.operation.schema
+    for name, field, put in places(schema):
+        if field.get("additionalProperties") is False:
+            least = sample(field | {"type": "object"})
+            failure = refusal(door, memory, put(least | {"misspelt": 1}))
+            assert (failure["reason"], "misspelt" in failure["message"]) == ("invalid_input", True)
+        # In a URL everything is a string.
+        if field is not schema and (door.has_body or "string" not in types_of(field)):
+            for value in violations(field):
+                failure = refusal(door, memory, put(value))
+                assert failure["reason"] in ("invalid_input", "too_large")
+                assert name in failure["message"], value
+    for name in schema.get("required", ()) if door.has_body else ():
+        arguments = {k: v for k, v in sample(schema).items() if k != name}
+        assert name in refusal(door, memory, arguments)["message"]
+
+
+@each_of(ROUTES)
+def test_awkward_values_are_taken_or_refused_but_break_nothing(door, memory):
+    memory.add("Orion", "uses", "Redis")
+    schema = door.operation.schema
+    for _, field, put in places(schema):
+        for kind in types_of(field) if "enum" not in field else ():
+            for value in AWKWARD.get(kind, ()):
+                harmless(door, memory, put(value))
+    if "{space}" in door.operation.path:
+        for space in ("a#b", "*", "-a", "a" * 201, "é"):
+            failure = refusal(door, memory.in_space(space), sample(schema))
+            assert failure["reason"] == "invalid_input"
+    memory.settle()
+
+
+@each_of([door for door in ROUTES if door.has_body and door.operation.path.count("{") < 2])
+def test_a_body_that_is_not_an_object_of_legal_size_is_refused(door, memory):
+    for body in BAD_BODIES:
+        assert refusal(door, memory, body)["reason"] == "invalid_input", body[:20]
+    too_long = b" " * (door.operation.body_limit + 1)
+    assert refusal(door, memory, too_long)["reason"] == "too_large"
+
+
+def test_mcp_answers_a_broken_request_with_an_error(memory):
+    headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    for body in BAD_BODIES:
+        response = memory.send("POST", "/mcp", body, headers=headers)
+        assert (response.status, "error" in response.json) == (400, True), body[:20]
+    assert "error" in rpc(memory, "tools/call", {"name": "unheard_of"}).json
+    assert memory.send("POST", "/mcp", b" " * 2**21, headers=headers).status == 413
