@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from mindcairn.api.registry import OPERATIONS
 from mindcairn.domain.instants import DAY, SECOND, format_instant
+from mindcairn.domain.jobs import MAX_ATTEMPTS
 from mindcairn.domain.owner import Owner
 from mindcairn.local.stack import LocalStack
 from mindcairn.services.admin.tenants import create_tenant
@@ -74,6 +75,20 @@ class Service:
     def settle(self):
         while self.stack.pumps.pump_stream() or self.stack.pumps.pump_queue():
             pass
+
+    def lose_messages(self):
+        emulator = self.stack.emulator
+        url = emulator.references["JobQueue"]
+        while messages := emulator.sqs("ReceiveMessage", QueueUrl=url).get("Messages"):
+            emulator.sqs("DeleteMessage", QueueUrl=url, ReceiptHandle=messages[0]["ReceiptHandle"])
+
+    def outlast_retries(self, clock):
+        """Runs jobs until they end, by the sweep: the queue's own delays are in real time."""
+        self.settle()
+        for _ in range(MAX_ATTEMPTS):
+            clock.advance(seconds=1200)
+            self.stack.pumps.run_schedule()
+            self.settle()
 
     def items(self, tenant):
         """The tenant's raw table items, by key."""
@@ -164,6 +179,9 @@ class Memory:
         scoped = {} if scope is None else {"scope": scope}
         return self.write(facts=[fact(s, p, o, **options)], **scoped)["facts"][0]["target"]
 
+    def note(self, content, **options):
+        return self.remember(content=content, **options)["notes"][0]["id"]
+
     def lookup(self, name, **arguments):
         return self.recall(iris=[name], **arguments)["lookups"][0]
 
@@ -179,6 +197,15 @@ def literal(value):
 def objects(reply):
     """The objects of a reply's or a lookup's facts, in order."""
     return [each["o"].get("name", each["o"].get("value")) for each in reply["facts"]]
+
+
+def triples(reply):
+    subjects = [(each["s"]["name"], each["p"]) for each in reply["facts"]]
+    return [(*pair, object_) for pair, object_ in zip(subjects, objects(reply), strict=True)]
+
+
+def texts(reply):
+    return [each["text"] for each in reply["results"]]
 
 
 def at_once(*calls):

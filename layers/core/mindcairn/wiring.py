@@ -8,13 +8,15 @@ from mindcairn.adapters import aws
 from mindcairn.adapters.dynamodb import DynamoStore
 from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
 from mindcairn.adapters.openai.endpoint import Endpoint
+from mindcairn.adapters.openai.extraction import OpenAIExtractor
+from mindcairn.adapters.openai.reranking import HttpReranker
 from mindcairn.adapters.secrets_manager import ProviderKeys
 from mindcairn.adapters.sqs import SqsQueue
 from mindcairn.config import Config
 from mindcairn.domain.instants import DAY
 from mindcairn.services.app import App
 from mindcairn.services.ports.index import SearchIndex
-from mindcairn.services.ports.models import Embedder
+from mindcairn.services.ports.models import Embedder, Extractor, Reranker
 
 
 @cache
@@ -36,6 +38,8 @@ def build(config: Config) -> App:
             lambda: aws.session().client("sqs", config=aws.CLIENT_CONFIG), config.queue_url
         ),
         embedder=_embedder(config),
+        extractor=_extractor(config),
+        reranker=_reranker(config),
         trail_lifetime=int(config.trail_days * DAY),
     )
 
@@ -62,3 +66,17 @@ def _embedder(config: Config) -> Embedder | None:
         return None
     endpoint = Endpoint(config.embedding_url, _key(config, "embedding", config.embedding_key))
     return OpenAIEmbedder(endpoint, config.embedding_model, config.embedding_dimensions)
+
+
+def _extractor(config: Config) -> Extractor | None:
+    if config.extraction_url is None:
+        return None
+    endpoint = Endpoint(config.extraction_url, _key(config, "extraction", config.extraction_key))
+    return OpenAIExtractor(endpoint, config.extraction_model, config.extraction_effort)
+
+
+def _reranker(config: Config) -> Reranker | None:
+    if config.rerank_url is None:
+        return None
+    endpoint = Endpoint(config.rerank_url, _key(config, "rerank", config.rerank_key))
+    return HttpReranker(endpoint, config.rerank_model)

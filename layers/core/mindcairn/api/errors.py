@@ -1,9 +1,9 @@
-"""The one map from errors to statuses, and the envelope that every failure comes in."""
+"""The one map from errors to statuses."""
 
 from mindcairn.domain import errors
 from mindcairn.domain.errors import MindcairnError
 from mindcairn.services.diagnostics import log_unexpected
-from mindcairn.shapes.views import Failure
+from mindcairn.shapes.presenting import envelope as envelope
 
 STATUSES: dict[type[MindcairnError], int] = {
     errors.InvalidInput: 400,
@@ -26,15 +26,3 @@ def as_known(error: Exception) -> MindcairnError:
 
 def status_of(error: MindcairnError) -> int:
     return STATUSES.get(type(error), 503 if error.retryable else 500)
-
-
-def envelope(error: MindcairnError) -> Failure:
-    failure: Failure = {
-        "ok": False,
-        "reason": error.reason,
-        "message": error.message,
-        "retryable": error.retryable,
-    }
-    if error.retry_after_ms is not None:
-        failure["retryAfterMs"] = error.retry_after_ms
-    return failure

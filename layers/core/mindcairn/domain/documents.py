@@ -10,8 +10,11 @@ FIELD_WEIGHTS: Final[Mapping[str, float]] = {"names": 0.5, "body": 1.0, "context
 
 
 class DocumentKind(StrEnum):
+    """Each is the type of the record that its documents come from."""
+
     FACT = "fact"
     NOTE = "note"
+    REJECTION = "proposal"
     ENTITY = "entity"
     TRAIL = "trail"
 

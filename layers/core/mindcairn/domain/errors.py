@@ -67,3 +67,9 @@ class ProviderFailure(MindcairnError):
 
     reason = "provider_failed"
     retryable = True
+
+
+class ExtractionFailed(MindcairnError):
+    """Facts could not be extracted from a note, and trying again at once would not help."""
+
+    reason = "extraction_failed"

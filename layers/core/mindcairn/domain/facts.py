@@ -165,6 +165,10 @@ class Fact(Audited):
     def recorded_at(self) -> int:
         return self.changes[0].at
 
+    @property
+    def author(self) -> Author:
+        return self.changes[0].author
+
     def layers_at(self, instant: int) -> Layers:
         layers = GLOBAL
         for change in self.changes:

@@ -6,8 +6,10 @@ from enum import StrEnum
 from typing import Any, Self
 
 from mindcairn.domain.instants import DAY, MINUTE, SECOND
+from mindcairn.domain.names import PREFIX
 from mindcairn.domain.records import Key, Range, Record
 
+JOB_PREFIX = f"{PREFIX}job/"
 MAX_ATTEMPTS = 5
 # Longer than the worker may run, and shorter than the queue hides a message.
 LEASE = 6 * MINUTE

@@ -1,5 +1,6 @@
 """The outbox: what each commit changed, kept until the index and the directory show it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -30,8 +31,8 @@ def directory(name: str, *, descending: bool = False) -> Range[Pointer]:
     return Range(f"D#{name}", descending=descending)
 
 
-def directory_rows(record: Tracked) -> list[Pointer]:
+def directory_rows(record: Tracked, listings: Mapping[str, str]) -> list[Pointer]:
     return [
         Pointer(partition=directory(name).partition, sort=place, target=record.ref)
-        for name, place in record.listings().items()
+        for name, place in listings.items()
     ]

@@ -7,7 +7,9 @@ from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
 from mindcairn.domain.facts import Fact
 from mindcairn.domain.jobs import Job
+from mindcairn.domain.notes import Harvest, Note, Topic
 from mindcairn.domain.outbox import OutboxItem
+from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.records import Key, Pointer, Record, Tracked
 from mindcairn.domain.spaces import Space
 from mindcairn.domain.tenants import ApiKey, Tenant
@@ -16,8 +18,8 @@ from mindcairn.domain.usage import Tally
 
 FORMAT_VERSION: Final = 1
 
-_TRACKED: list[type[Tracked]] = [Entity, Episode, Fact, Space, Trail]
-_OTHERS: list[type[Record]] = [ApiKey, Job, OutboxItem, Pointer, Tally, Tenant]
+_TRACKED: list[type[Tracked]] = [Entity, Episode, Fact, Note, Proposal, Space, Trail]
+_OTHERS: list[type[Record]] = [ApiKey, Harvest, Job, OutboxItem, Pointer, Tally, Tenant, Topic]
 
 TRACKED_TYPES: Final = {each.TYPE: each for each in _TRACKED}
 RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS)}

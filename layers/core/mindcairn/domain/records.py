@@ -128,6 +128,10 @@ class Tracked(Record):
         """The directory lists that show this record, each with its place in that list."""
         return {}
 
+    def former_listings(self) -> Mapping[str, str]:
+        """Rows to remove, from lists that would otherwise fill with records that have left."""
+        return {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Audited(Tracked):

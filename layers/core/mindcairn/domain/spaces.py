@@ -40,6 +40,8 @@ class Space(Audited):
     secret: str
     created_at: int
     settings: Settings = Settings()
+    edition: int = 0
+    """How many times it has been reindexed."""
 
     @classmethod
     def key_of(cls, id_: str = "") -> Key[Self]:

@@ -8,9 +8,10 @@ from mindcairn.domain.access import Principal
 from mindcairn.domain.instants import DAY, MICROSECOND
 from mindcairn.domain.layers import Scope
 from mindcairn.domain.owner import Owner
+from mindcairn.domain.spaces import Settings
 from mindcairn.services.memo import Memo
 from mindcairn.services.ports.index import SearchIndex
-from mindcairn.services.ports.models import Embedder
+from mindcairn.services.ports.models import Embedder, Extractor, Reranker
 from mindcairn.services.ports.queue import JobQueue
 from mindcairn.services.ports.store import Store
 from mindcairn.shapes.arguments import Scoped
@@ -28,12 +29,18 @@ class App:
     index: SearchIndex
     queue: JobQueue
     embedder: Embedder | None = None
+    extractor: Extractor | None = None
+    """A model. The rules need no configuring."""
+    reranker: Reranker | None = None
     trail_lifetime: int = 30 * DAY
     clock: Callable[[], int] = wall_clock
     space_secrets: Memo[Owner, str] = field(default_factory=Memo)
     """Only a guess: each request checks it in its first read."""
     principals: Memo[str, tuple[Principal, int]] = field(default_factory=Memo)
     """By the digest of a key, with the instant until which it is trusted."""
+
+    def uses_model(self, settings: Settings) -> bool:
+        return settings.extractor == "model" if settings.extractor else self.extractor is not None
 
 
 @dataclass(frozen=True, slots=True)

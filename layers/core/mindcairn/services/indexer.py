@@ -1,25 +1,26 @@
 """Drains the outbox: an item is cleared only once the directory and the index show its records."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping, Sequence
 
 from mindcairn.domain.documents import Embedding, Tombstone, Upsert
 from mindcairn.domain.errors import ProviderFailure
-from mindcairn.domain.indexing import Entry, tombstone_version
+from mindcairn.domain.indexing import Entry, document_ids, tombstone_version
 from mindcairn.domain.jobs import Job
+from mindcairn.domain.notes import Harvest, Note
 from mindcairn.domain.outbox import OutboxItem, directory_rows
 from mindcairn.domain.owner import Owner
-from mindcairn.domain.record_types import TRACKED_TYPES, split_ref
+from mindcairn.domain.record_types import ids_of, split_ref
 from mindcairn.domain.records import Key, Record
 from mindcairn.domain.trails import TRAILS, Trail
 from mindcairn.services.app import App
-from mindcairn.services.entries import entries_of, keys_to_read
+from mindcairn.services.entries import entries_of, keys_to_read, record_key
 from mindcairn.services.jobs import start_jobs
+from mindcairn.services.notes.status import is_waiting, note_job
 from mindcairn.services.reader import Reader
 
 EMBED_JOB = "embed"
 _EMBED_SECONDS = 20
-_REFS_PER_JOB = 100
+_REFS_PER_JOB = 50
 
 
 def handle_changes(app: App, owner: Owner, keys: Collection[Key[Record]]) -> None:
@@ -31,41 +32,50 @@ def handle_changes(app: App, owner: Owner, keys: Collection[Key[Record]]) -> Non
         if key.partition == TRAILS.partition and reader.get(key) is None:
             revs[f"{Trail.TYPE}/{key.sort.removeprefix(TRAILS.prefix)}"] = app.clock()
     if revs and reader.space.exists:
-        publish(Reader(app, owner, reader.space), revs)
+        _publish(reader, revs)
     app.store.delete_all(owner, [item.key for item in items])
 
 
-def publish(reader: Reader, revs: dict[str, int]) -> None:
-    """Brings the directory and the index up to date with records, each changed at a revision."""
-    refs = list(revs)
-    reader.fetch(key for ref in refs for key in keys_to_read(ref))
-    records = reader.get_all([TRACKED_TYPES[t].key_of(id_) for t, id_ in map(split_ref, refs)])
-    rows = {row.key: row for record in records for row in directory_rows(record)}
-    reader.app.store.put_all(reader.owner, rows.values())
+def _publish(reader: Reader, revs: Mapping[str, int]) -> None:
+    store, owner, note_ids = reader.app.store, reader.owner, ids_of(Note, revs)
+    reader.fetch([*(k for ref in revs for k in keys_to_read(ref)), *map(Harvest.key_of, note_ids)])
+    records = reader.get_all([record_key(ref) for ref in revs])
+    rows = [row for record in records for row in directory_rows(record, record.listings())]
+    store.put_all(owner, {row.key: row for row in rows}.values())
+    left = [row for record in records for row in directory_rows(record, record.former_listings())]
+    store.delete_all(owner, [row.key for row in left])
 
-    entries = entries_of(reader, refs)
+    owed = index_records(reader, revs)
+    notes = reader.get_all([Note.key_of(id_) for id_ in note_ids])
+    start_jobs(reader, _jobs(reader, owed, [note for note in notes if is_waiting(reader, note)]))
+
+
+def index_records(
+    reader: Reader, revs: Mapping[str, int], *, needs_vectors: bool = False
+) -> list[str]:
+    """Indexes records, each changed at a revision, and gives those that are owed a vector."""
+    entries = entries_of(reader, list(revs))
     present = [entry for found in entries.values() for entry in found]
-    vectors: dict[str, Embedding] = {}
-    with suppress(ProviderFailure):  # The words must be searchable even so.
-        vectors = _embed(reader, present)
+    try:
+        vectors, owed = _embed(reader, present), []
+    except ProviderFailure:
+        if needs_vectors:
+            raise
+        vectors, owed = {}, [ref for ref, found in entries.items() if _to_embed(reader, found)]
+    edition = reader.space.edition
     changes: list[Upsert | Tombstone] = [
-        each.upsert(vectors.get(each.document.id)) for each in present
+        e.upsert(edition, vectors.get(e.document.id)) for e in present
     ]
-    changes += [Tombstone(ref, tombstone_version(revs[ref])) for ref in entries if not entries[ref]]
+    for ref in (ref for ref, found in entries.items() if not found):
+        ids = document_ids(ref, reader.get(record_key(ref)))
+        changes += [Tombstone(id_, tombstone_version(revs[ref])) for id_ in ids]
     reader.app.index.apply(reader.owner, changes)
-
-    owed = [] if vectors else [ref for ref, found in entries.items() if _to_embed(reader, found)]
-    start_jobs(reader, _embed_jobs(reader, owed))
+    return owed
 
 
 def embed_again(reader: Reader, job: Job) -> Job:
     """Adds the vectors that the provider could not give the first time."""
-    present = [entry for found in entries_of(reader, job.refs).values() for entry in found]
-    vectors = _embed(reader, present)
-    upserts = [
-        each.upsert(vectors[id_]) for each in present if (id_ := each.document.id) in vectors
-    ]
-    reader.app.index.apply(reader.owner, upserts)
+    index_records(reader, dict.fromkeys(job.refs, 0), needs_vectors=True)
     return job.processed()
 
 
@@ -83,12 +93,23 @@ def _embed(reader: Reader, entries: Sequence[Entry]) -> dict[str, Embedding]:
     return dict(zip(texts, vectors, strict=True))
 
 
-def _embed_jobs(reader: Reader, refs: Sequence[str]) -> list[Job]:
+def _jobs(reader: Reader, owed: Sequence[str], waiting: Sequence[Note]) -> list[Job]:
+    """A note that depends on a provider has a job to itself. The rest is cheaper in batches."""
     now = reader.app.clock()
-    batches = [refs[at : at + _REFS_PER_JOB] for at in range(0, len(refs), _REFS_PER_JOB)]
+    owed_notes = [ref for ref in owed if split_ref(ref)[0] == Note.TYPE]
+    others = [note.ref for note in waiting if note.ref not in owed_notes]
+    size = 1 if reader.app.uses_model(reader.space.settings) else _REFS_PER_JOB
     return [
-        Job(
-            id=reader.hasher(EMBED_JOB, now, *batch), kind=EMBED_JOB, created_at=now, refs=(*batch,)
-        )
-        for batch in batches
+        *(note_job(reader, [ref], embeds=True) for ref in owed_notes),
+        *(note_job(reader, batch) for batch in _batches(others, size)),
+        *(
+            Job(
+                id=reader.hasher(now, *batch, length=20), kind=EMBED_JOB, created_at=now, refs=batch
+            )
+            for batch in _batches([ref for ref in owed if ref not in owed_notes], _REFS_PER_JOB)
+        ),
     ]
+
+
+def _batches(refs: Sequence[str], size: int) -> list[tuple[str, ...]]:
+    return [tuple(refs[start : start + size]) for start in range(0, len(refs), size)]

@@ -25,9 +25,16 @@ T = TypeVar("T")
 _ATTEMPTS = 40
 _SECONDS = 18  # Leaves room inside the gateway's 30.
 
+PROPOSE = "propose"
+_GOVERNED = frozenset({"write", "revise", "withdraw"})
+
 Decide = Callable[[Draft], T]
 # Loads all that a decision needs, and gives back the pure function that makes it.
 Plan = Callable[[Reader], Decide[T]]
+
+
+class ReviewRequired(Exception):
+    """The space's settings are known only once it is read. They say to propose this instead."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +47,13 @@ class Intent:
     tool: str
     request_id: str | None = None
     arguments: str = ""
+    is_dry_run: bool = False
 
     @classmethod
     def of(cls, call: Call, tool: str, arguments: Mutation) -> "Intent":
-        sent = arguments.model_dump_json(exclude={"request_id", "detail"}, exclude_unset=True)
+        sent = arguments.model_dump_json(
+            exclude={"request_id", "detail", "dry_run"}, exclude_unset=True
+        )
         return cls(call.app, call.owner, call.principal.author, tool, arguments.request_id, sent)
 
     def part(self, number: int) -> "Intent":
@@ -95,7 +105,11 @@ class _Run(Generic[T]):
 
         reader = Reader.open(intent.app, intent.owner, first)
         receipt_key = self._receipt_key(reader.hasher)
-        if may_be_done and (receipt := reader.get(receipt_key)):
+        receipt = reader.get(receipt_key) if may_be_done else None
+        is_enforced = reader.space.settings.governance == "enforce"
+        if intent.tool in _GOVERNED and (receipt.tool == PROPOSE if receipt else is_enforced):
+            raise ReviewRequired
+        if receipt:
             return self._replay(reader, receipt)
         try:
             decide = self._plan(reader)
@@ -110,6 +124,9 @@ class _Run(Generic[T]):
             return Done(outcome, None, reader)
         plain = self._codec.dump_python(outcome, mode="json", exclude_defaults=True)
         commit = draft.seal(request=self._request(reader.hasher), outcome=plain)
+        if intent.is_dry_run:
+            _absorb(reader, [*commit.vocabulary, *commit.writes])
+            return Done(outcome, None, reader)
         _commit(reader, commit)
         return Done(outcome, commit.episode if commit.episode.steps else None, reader)
 

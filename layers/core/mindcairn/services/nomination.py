@@ -1,8 +1,8 @@
 """Asks the index for candidates and lays the backlog over them. The table has the last word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from mindcairn.domain import trails
 from mindcairn.domain.documents import (
@@ -18,28 +18,21 @@ from mindcairn.domain.documents import (
 from mindcairn.domain.errors import ProviderFailure
 from mindcairn.domain.indexing import ALIASED
 from mindcairn.domain.instants import SECOND
-from mindcairn.domain.ranking.aliases import aliases_in
-from mindcairn.domain.ranking.keywords import counted_in
+from mindcairn.domain.ranking.aliases import Aliased, aliases_in
+from mindcairn.domain.ranking.keywords import counts_of, summed
+from mindcairn.domain.ranking.pool import VECTOR_DEPTH
 from mindcairn.domain.ranking.query import Query
-from mindcairn.domain.record_types import split_ref
+from mindcairn.domain.record_types import ids_of, split_ref
+from mindcairn.domain.trails import NearTrail, Trail
 from mindcairn.services.app import App
 from mindcairn.services.backlog import Backlog
 from mindcairn.services.concurrency import together
 from mindcairn.services.reader import Reader
 
 _EMBED_SECONDS = 3
-_DEPTH = 100
+_KEYWORD_DEPTH = 100
 _ALIASED = Filter(frozenset({DocumentKind.ENTITY}), (frozenset({ALIASED}),))
 _ALIASED_ENTITIES = 4
-
-
-@dataclass(slots=True)
-class Nominees:
-    documents: dict[str, Document] = field(default_factory=dict)
-    cosines: dict[str, float] = field(default_factory=dict)
-    counts: TermCounts = field(default_factory=TermCounts)
-    trails: list[Document] = field(default_factory=list)
-    degraded: list[str] = field(default_factory=list)
 
 
 def embed_query(app: App, text: str) -> Embedding | None:
@@ -50,63 +43,135 @@ def embed_query(app: App, text: str) -> Embedding | None:
     return None
 
 
-def nominate(
-    reader: Reader,
-    backlog: Backlog,
-    query: Query,
-    filter_: Filter,
-    embedding: Embedding | None = None,
-) -> Nominees:
-    kinds = [kind.value for kind in filter_.kinds]
-    overlaid = [*kinds, DocumentKind.ENTITY, *([DocumentKind.TRAIL] if embedding else [])]
-    stale = set(backlog.newest(*overlaid))
-    probes = _probes(reader, query, filter_, embedding, _DEPTH + len(backlog.newest(*kinds)))
-    answers, pending = together(
-        lambda: reader.app.index.search(
-            reader.owner, [*probes.values()], [Census(filter_, query.terms)]
-        ),
-        lambda: backlog.documents(reader, *overlaid),
-    )
-    hits = dict(zip(probes, answers.hits, strict=True))
-
-    def current(wanted: Filter, *lists: Sequence[Hit]) -> dict[str, Document]:
-        indexed = (hit.document for found in lists for hit in found)
-        kept = [each for each in indexed if "/".join(split_ref(each.id)) not in stale]
-        return {each.id: each for each in (*kept, *filter(wanted.admits, pending))}
-
-    aliases = aliases_in(query, current(_ALIASED, hits.get("aliases", ())).values())
-    aliases = aliases[:_ALIASED_ENTITIES] if DocumentKind.FACT in filter_.kinds else []
-    by_alias = [
-        Probe(replace(filter_, facets=(*filter_.facets, each.facets)), _DEPTH, each.terms(query))
-        for each in aliases
-    ]
-    more = reader.app.index.search(reader.owner, by_alias).hits if by_alias else []
-    documents = current(filter_, hits.get("keyword", ()), hits.get("vector", ()), *more)
-    for alias in aliases:
-        documents = {id_: alias.applied_to(document) for id_, document in documents.items()}
-    return Nominees(
-        documents=documents,
-        cosines={hit.document.id: hit.cosine or 0 for hit in hits.get("vector", ())},
-        counts=counted_in(answers.counts[0], filter(filter_.admits, pending), query),
-        trails=[*current(probes["trails"].filter, hits["trails"]).values()] if embedding else [],
-        degraded=[
-            *(["index_lag"] if backlog.hides(*kinds) else []),
-            *(["embedding_space"] if answers.other_models else []),
-        ],
-    )
+@dataclass(frozen=True, slots=True)
+class Nominees:
+    documents: list[Document]
+    cosines: dict[str, float]
+    counts: list[TermCounts]
+    """For the search's own filter, and then for each that was asked about."""
+    asides: dict[str, list[Hit]]
+    trails: list[NearTrail]
 
 
-def _probes(
-    reader: Reader, query: Query, filter_: Filter, embedding: Embedding | None, depth: int
-) -> dict[str, Probe]:
-    probes: dict[str, Probe] = {}
-    if query.terms:
-        probes["keyword"] = Probe(filter_, depth, query.terms)
-        probes["aliases"] = Probe(_ALIASED, 2 * _ALIASED_ENTITIES, query.terms)
-    if embedding:
-        now = reader.app.clock() // SECOND
-        unexpired = Filter(frozenset({DocumentKind.TRAIL}), period=(now, now))
-        probes["trails"] = Probe(unexpired, trails.NEAREST, embedding)
-        if reader.space.settings.embed_content:
-            probes["vector"] = Probe(filter_, _DEPTH, embedding)
-    return probes
+class Nominator:
+    """One search of one space. Whatever it is asked, pending records answer as indexed ones do."""
+
+    def __init__(self, reader: Reader, backlog: Backlog, filter_: Filter) -> None:
+        self.reader = reader
+        self.filter = filter_
+        self.pending: list[Document] = []
+        self.degraded = ["index_lag"] if backlog.hides(*filter_.kinds) else []
+        self._backlog = backlog
+        self._stale: set[str] = set()
+
+    def nominate(
+        self,
+        query: Query,
+        embedding: Embedding | None = None,
+        *,
+        follows_trails: bool = False,
+        asides: Mapping[str, Probe] = {},
+        counted: Sequence[Filter] = (),
+    ) -> Nominees:
+        """One round trip, and a second only if the query has used an alias."""
+        reader = self.reader
+        probes = self._probes(query, embedding, follows_trails) | dict(asides)
+        filters = [self.filter, *counted]
+        kinds = {
+            kind for each in (*filters, *(p.filter for p in probes.values())) for kind in each.kinds
+        }
+        self._stale = set(self._backlog.newest(*kinds))
+        censuses = [Census(each, query.terms) for each in filters]
+        answers, self.pending = together(
+            lambda: reader.app.index.search(reader.owner, list(probes.values()), censuses),
+            lambda: self._backlog.documents(reader, *kinds),
+        )
+        self.degraded += ["embedding_space"] if answers.other_models else []
+        found = zip(probes.items(), answers.hits, strict=True)
+        hits = {name: self._overlaid(probe.filter, each) for (name, probe), each in found}
+
+        aliases = aliases_in(query, (hit.document for hit in hits.get("aliases", ())))
+        documents = [hit.document for name in ("keyword", "vector") for hit in hits.get(name, ())]
+        return Nominees(
+            documents=self._with_aliases(documents, aliases[:_ALIASED_ENTITIES], query),
+            cosines={
+                h.document.id: h.cosine for h in hits.get("vector", ()) if h.cosine is not None
+            },
+            counts=self._counts(censuses, answers.counts),
+            asides={name: hits[name] for name in asides},
+            trails=self._near_trails(hits["trails"], embedding)
+            if "trails" in hits and embedding
+            else [],
+        )
+
+    def more(
+        self, probes: Sequence[Probe], terms: Iterable[str] = ()
+    ) -> tuple[list[Document], TermCounts]:
+        """Further candidates, and the counts of further terms."""
+        censuses = [Census(self.filter, wanted)] if (wanted := tuple(terms)) else []
+        if not probes and not censuses:
+            return [], TermCounts()
+        answers = self.reader.app.index.search(self.reader.owner, probes, censuses)
+        found = zip(probes, answers.hits, strict=True)
+        documents = [
+            hit.document for probe, hits in found for hit in self._overlaid(probe.filter, hits)
+        ]
+        return documents, summed(self._counts(censuses, answers.counts))
+
+    def within(self, facets: Iterable[str]) -> Filter:
+        return replace(self.filter, facets=(*self.filter.facets, frozenset(facets)))
+
+    def _probes(
+        self, query: Query, embedding: Embedding | None, follows_trails: bool
+    ) -> dict[str, Probe]:
+        probes: dict[str, Probe] = {}
+        has_facts = DocumentKind.FACT in self.filter.kinds
+        if query.terms:
+            # What is pending may still be in the index as it was, and must not use up the places.
+            depth = _KEYWORD_DEPTH + len(self._backlog.newest(*self.filter.kinds))
+            probes["keyword"] = Probe(self.filter, depth, query.probe_terms)
+        if query.terms and has_facts:
+            probes["aliases"] = Probe(_ALIASED, 2 * _ALIASED_ENTITIES, query.probe_terms)
+        if embedding and self.reader.space.settings.embed_content:
+            probes["vector"] = Probe(self.filter, VECTOR_DEPTH, embedding)
+        if embedding and has_facts and follows_trails:
+            now = self.reader.app.clock() // SECOND
+            unexpired = Filter(frozenset({DocumentKind.TRAIL}), period=(now, now))
+            probes["trails"] = Probe(unexpired, trails.NEAREST, embedding)
+        return probes
+
+    def _overlaid(self, filter_: Filter, hits: Sequence[Hit]) -> list[Hit]:
+        """A pending record replaces its indexed copy, if there is one, and keeps its cosine."""
+        cosines = {hit.document.id: hit.cosine for hit in hits}
+        kept = [hit for hit in hits if "/".join(split_ref(hit.document.id)) not in self._stale]
+        return kept + [
+            Hit(each, cosines.get(each.id)) for each in self.pending if filter_.admits(each)
+        ]
+
+    def _counts(
+        self, censuses: Sequence[Census], indexed: Sequence[TermCounts]
+    ) -> list[TermCounts]:
+        return [
+            summed([counts, counts_of(filter(census.filter.admits, self.pending), census.terms)])
+            for census, counts in zip(censuses, indexed, strict=True)
+        ]
+
+    def _with_aliases(
+        self, documents: list[Document], aliases: Sequence[Aliased], query: Query
+    ) -> list[Document]:
+        probes = [
+            Probe(self.within(each.facets), _KEYWORD_DEPTH, each.terms(query)) for each in aliases
+        ]
+        documents = documents + self.more(probes)[0]
+        for alias in aliases:
+            documents = [alias.applied_to(document) for document in documents]
+        return documents
+
+    def _near_trails(self, hits: Sequence[Hit], query: Embedding) -> list[NearTrail]:
+        near = (
+            h.document.id
+            for h in hits
+            if h.cosine is None or h.cosine >= trails.RECALL_COSINE - 0.01
+        )
+        stored = self.reader.get_all([Trail.key_of(id_) for id_ in ids_of(Trail, near)])
+        return trails.admit(stored, query, self.reader.app.clock())

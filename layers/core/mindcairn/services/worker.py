@@ -9,11 +9,17 @@ from mindcairn.services.app import App
 from mindcairn.services.diagnostics import log_unexpected
 from mindcairn.services.indexer import EMBED_JOB, embed_again
 from mindcairn.services.jobs import requeue, save_job
+from mindcairn.services.notes.extraction import process_notes
+from mindcairn.services.notes.status import NOTE_JOB
 from mindcairn.services.reader import Reader
+from mindcairn.services.reindexing import REBUILD_JOB, REINDEX_JOB, rebuild_step, reindex_step
 
 # A step must be safe to repeat. It gives back the job processed, or advanced to its next step.
 STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
     EMBED_JOB: embed_again,
+    NOTE_JOB: process_notes,
+    REBUILD_JOB: rebuild_step,
+    REINDEX_JOB: reindex_step,
 }
 
 

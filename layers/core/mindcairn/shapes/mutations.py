@@ -30,6 +30,7 @@ from mindcairn.shapes.views import (
     Handles,
     HandleView,
     NodeView,
+    ProposalView,
     Reply,
     ReviewView,
 )
@@ -142,6 +143,9 @@ class MutationReply(Reply):
     handles: NotRequired[Handles]
     erased: NotRequired[bool]
     """The call is a retry, and what it did has been erased since."""
+    applied: NotRequired[bool]
+    """False if the change waits for review, as `proposal`."""
+    proposal: NotRequired[ProposalView | None]
 
 
 class WriteReply(MutationReply, total=False):

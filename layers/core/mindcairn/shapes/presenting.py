@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mindcairn.domain.advice import Merge
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
+from mindcairn.domain.errors import MindcairnError
 from mindcairn.domain.facts import Change, Literal
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.instants import Interval, format_instant
@@ -17,6 +18,7 @@ from mindcairn.shapes.views import (
     ConflictView,
     EpisodeView,
     FactView,
+    Failure,
     Handles,
     HandleView,
     IntervalView,
@@ -201,3 +203,15 @@ class Presenter:
             view["rateable"] = statement.is_current
             view["mutable"] = statement.is_current and is_mutable(statement.layers, self.scope)
         return view
+
+
+def envelope(error: MindcairnError) -> Failure:
+    failure: Failure = {
+        "ok": False,
+        "reason": error.reason,
+        "message": error.message,
+        "retryable": error.retryable,
+    }
+    if error.retry_after_ms is not None:
+        failure["retryAfterMs"] = error.retry_after_ms
+    return failure

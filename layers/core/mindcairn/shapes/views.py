@@ -152,3 +152,35 @@ class Handles(TypedDict):
     current: HandleView | None
     retired: HandleView | None
     unify: list[MergePair]
+
+
+class DiffView(TypedDict):
+    op: Literal["add", "retire", "place", "unify"]
+    text: str
+    target: NotRequired[HandleView]
+
+
+class EvidenceView(TypedDict):
+    note: str | None
+    quote: str | None
+    author: str
+    forgotten: NotRequired[bool]
+
+
+class ProposalView(TypedDict):
+    id: str
+    status: str
+    action: str
+    facts: list[FactView]
+    evidence: EvidenceView
+    moreEvidence: NotRequired[list[EvidenceView]]
+    confidence: float
+    diff: list[DiffView]
+    conflicts: list[FactView]
+    scope: list[str]
+    openedAt: str
+    reason: NotRequired[str]
+    decidedBy: NotRequired[str]
+    decidedAt: NotRequired[str]
+    decisionReason: NotRequired[str]
+    written: NotRequired[list[HandleView]]

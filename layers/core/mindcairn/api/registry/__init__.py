@@ -3,7 +3,12 @@
 from typing import Any
 
 from mindcairn.api.operation import Operation
-from mindcairn.api.registry import administration, facts
+from mindcairn.api.registry import administration, facts, notes, search
 
-OPERATIONS: list[Operation[Any]] = [*facts.TOOLS, *administration.ROUTES]
+OPERATIONS: list[Operation[Any]] = [
+    *search.TOOLS,
+    *notes.TOOLS,
+    *facts.TOOLS,
+    *administration.ROUTES,
+]
 MCP_TOOLS = {each.name: each for each in OPERATIONS if each.is_on_mcp and not each.route}

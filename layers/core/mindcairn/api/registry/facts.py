@@ -12,6 +12,8 @@ from mindcairn.services.facts.withdraw import withdraw
 from mindcairn.services.facts.write import write
 from mindcairn.services.recall.selectors import recall
 from mindcairn.services.recall.semantic import recall_semantic
+from mindcairn.services.review import gate
+from mindcairn.services.review.gate import governed
 from mindcairn.shapes import mutations
 from mindcairn.shapes.recall import RecallArguments, RecallReply, SemanticArguments
 
@@ -40,10 +42,10 @@ TOOLS: list[Operation[Any]] = [
     ),
     Operation(
         "write",
-        write,
+        governed(write, gate.write_action, mutations.WriteReply),
         mutations.WriteArguments,
         mutations.WriteReply,
-        Role.WRITER,
+        Role.PROPOSER,
         "Store durable facts that you are sure of, as subject, predicate, object: "
         '{"s":"Orion","p":"uses","o":"Redis"}. A string is an entity\'s name; for a plain value '
         'use {"kind":"literal","value":"5432"}. Repeating a fact is harmless. It never replaces '
@@ -53,20 +55,20 @@ TOOLS: list[Operation[Any]] = [
     ),
     Operation(
         "revise",
-        revise,
+        governed(revise, gate.revise_action, mutations.ReviseReply),
         mutations.ReviseArguments,
         mutations.ReviseReply,
-        Role.WRITER,
+        Role.PROPOSER,
         "Correct a fact whose value is wrong or has changed: give its target and the replacement "
         "object. The old value leaves recall and stays in history.",
         Hint.DESTRUCTIVE,
     ),
     Operation(
         "withdraw",
-        withdraw,
+        governed(withdraw, gate.withdraw_action, mutations.WithdrawReply),
         mutations.WithdrawArguments,
         mutations.WithdrawReply,
-        Role.WRITER,
+        Role.PROPOSER,
         "Take back a fact that is no longer true and has no replacement (target), or all facts of "
         "a subject, or of its predicate p. History keeps them. If the reply says remaining, call "
         "again.",

@@ -1,72 +1,91 @@
 """Field-weighted BM25 on the space's own counts, so no tenant's words move another's scores."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from mindcairn.domain.documents import FIELD_WEIGHTS, Document, TermCounts
 from mindcairn.domain.ranking.query import Query
 
 _K1 = 1.2
-_B = 0.3
-_PHRASE_FACTOR = 2.0
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    values: Mapping[str, float] = field(default_factory=dict)
+    """What each of the query's terms that the document has is worth."""
     score: float = 0.0
     coverage: float = 0.0
     """The share of the query's keywords that the document has."""
     is_phrase: bool = False
+    has_identifier: bool = False
 
     @property
     def is_strong(self) -> bool:
-        return self.is_phrase or self.coverage == 1
+        """The whole query matched. Only such a fact may be taught to a trail."""
+        return self.coverage == 1
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_strong or self.has_identifier
 
 
-def counted_in(counts: TermCounts, documents: Iterable[Document], query: Query) -> TermCounts:
-    """The counts as they will be once these documents are indexed."""
-    total, length = counts.documents, counts.total_length
-    frequencies = {term: counts.frequencies.get(term, 0) for term in query.terms}
+_NO_MATCH = Match()
+
+
+def counts_of(documents: Iterable[Document], terms: Iterable[str]) -> TermCounts:
+    wanted, frequencies, lengths = set(terms), Counter[str](), []
     for document in documents:
-        total, length = total + 1, length + document.length
-        for term in frequencies.keys() & {t for held in document.fields.values() for t in held}:
-            frequencies[term] += 1
-    return TermCounts(total, length, frequencies)
+        lengths.append(document.length)
+        frequencies.update(
+            wanted.intersection(t for held in document.fields.values() for t in held)
+        )
+    return TermCounts(len(lengths), sum(lengths), frequencies)
+
+
+def summed(counts: Iterable[TermCounts]) -> TermCounts:
+    documents, length, frequencies = 0, 0, Counter[str]()
+    for each in counts:
+        documents, length = documents + each.documents, length + each.total_length
+        frequencies.update(each.frequencies)
+    return TermCounts(documents, length, frequencies)
 
 
 class KeywordScorer:
-    def __init__(self, query: Query, counts: TermCounts) -> None:
+    def __init__(self, query: Query, counts: TermCounts, length_weight: float = 0.75) -> None:
         self._query = query
+        self._b = length_weight
         self._average_length = max(counts.total_length / max(counts.documents, 1), 1)
-        self.rarity = {term: _rarity(term, counts) for term in query.terms}
-        # What a document of average length earns for having each term once.
-        self._full_marks = math.fsum(self.rarity.values()) / (1 + _K1)
+        self.rarity = {term: rarity(term, counts) for term in query.terms}
+        self.full_marks = math.fsum(self.rarity.values()) / (1 + _K1)
+        """What a document of average length earns for having each term once."""
 
     def match(self, document: Document) -> Match:
         found: dict[str, float] = {}
-        for field, held in document.fields.items():
+        for name, held in document.fields.items():
             for term in self.rarity.keys() & held:
-                found[term] = found.get(term, 0) + FIELD_WEIGHTS[field] * held.count(term)
+                found[term] = found.get(term, 0) + FIELD_WEIGHTS[name] * held.count(term)
         if not found:
-            return Match()
-        damping = _K1 * (1 - _B + _B * document.length / self._average_length)
-        score = math.fsum(self.rarity[term] * tf / (tf + damping) for term, tf in found.items())
-        score /= self._full_marks
-        keywords = self._query.keywords
-        covered = sum(w.whole in found or all(p in found for p in w.parts) for w in keywords)
-        is_phrase = covered == len(keywords) and contains_run(
-            document.fields.get("body", ()), self._query.phrase
-        )
+            return _NO_MATCH
+        query = self._query
+        damping = _K1 * (1 - self._b + self._b * document.length / self._average_length)
+        values = {term: self.rarity[term] * tf / (tf + damping) for term, tf in found.items()}
+        covered = sum(w.whole in found or all(p in found for p in w.parts) for w in query.keywords)
+        is_whole = covered == len(query.keywords)
         return Match(
-            score * (_PHRASE_FACTOR if is_phrase else 1), covered / len(keywords), is_phrase
+            values,
+            math.fsum(values.values()),
+            covered / len(query.keywords),
+            is_phrase=is_whole and _contains_run(document.fields.get("body", ()), query.phrase),
+            has_identifier=any(each <= found.keys() for each in query.identifiers),
         )
 
 
-def contains_run(terms: Sequence[str], run: Sequence[str]) -> bool:
-    return bool(run) and f" {' '.join(run)} " in f" {' '.join(terms)} "
-
-
-def _rarity(term: str, counts: TermCounts) -> float:
+def rarity(term: str, counts: TermCounts) -> float:
     frequency = counts.frequencies.get(term, 0)
     return math.log(1 + (max(counts.documents - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
+def _contains_run(terms: Sequence[str], run: Sequence[str]) -> bool:
+    return f" {' '.join(run)} " in f" {' '.join(terms)} "

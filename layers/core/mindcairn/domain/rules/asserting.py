@@ -10,7 +10,7 @@ from mindcairn.domain.draft import Draft
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.errors import InvalidInput
 from mindcairn.domain.facts import GENERATION_LENGTH, Fact, Literal, Source, Spike
-from mindcairn.domain.graph import Statement
+from mindcairn.domain.graph import Graph, Statement
 from mindcairn.domain.instants import Interval
 from mindcairn.domain.layers import GLOBAL, Scope
 from mindcairn.domain.names import Node
@@ -34,6 +34,27 @@ class Assertion:
         parts = (self.subject, self.predicate, self.object)
         return [part for part in parts if isinstance(part, Node)]
 
+    @property
+    def text(self) -> str:
+        object_ = self.object.name if isinstance(self.object, Node) else self.object.value
+        return f"{self.subject.name} {self.predicate.name} {object_}"
+
+    @classmethod
+    def of(cls, fact: Statement) -> "Assertion":
+        def node(entity: Entity) -> Node:
+            return Node(entity.iri, entity.name, entity.kind)
+
+        object_ = node(fact.object) if isinstance(fact.object, Entity) else fact.object
+        return cls(node(fact.subject), node(fact.predicate), object_, fact.spike, fact.effective)
+
+    def found_in(self, graph: Graph) -> Statement | None:
+        """The current fact that says this already."""
+        subject, predicate = graph.node(self.subject), graph.node(self.predicate)
+        object_ = graph.node(self.object) if isinstance(self.object, Node) else self.object
+        if subject is None or predicate is None or object_ is None:
+            return None
+        return graph.find(subject, predicate, object_, self.effective)
+
 
 @dataclass(frozen=True, slots=True)
 class Asserted:
@@ -49,10 +70,8 @@ class Written:
     items: tuple[Asserted, ...]
 
 
-def write(
-    draft: Draft, assertions: Sequence[Assertion], scope: Scope, sources: Sequence[Source] = ()
-) -> Written:
-    return Written(tuple(assert_fact(draft, each, scope, sources=sources) for each in assertions))
+def write(draft: Draft, assertions: Sequence[Assertion], scope: Scope) -> Written:
+    return Written(tuple(assert_fact(draft, each, scope) for each in assertions))
 
 
 def assert_fact(
@@ -62,7 +81,9 @@ def assert_fact(
     *,
     sources: Sequence[Source] = (),
     supersedes: str | None = None,
+    against: Sequence[str] = (),
 ) -> Asserted:
+    """`against` are facts that this one is known to conflict with."""
     if assertion.effective and family(assertion.predicate.iri) is not Family.ORDINARY:
         raise InvalidInput(f"effective: a fact of {assertion.predicate.name} takes no interval.")
     edits = draft.edits
@@ -74,7 +95,9 @@ def assert_fact(
         for endpoint in statement.endpoints:
             widen(draft, endpoint.id, scope or GLOBAL)
     rivals = alternatives(draft, statement, scope) if assertion.contradicts else []
-    contradicted = tuple(rival.id for rival in rivals if rival.id != supersedes)
+    contradicted = _joined(
+        (*against,), (*(rival.id for rival in rivals if rival.id != supersedes),)
+    )
     old = statement.fact
     fact = replace(
         old,

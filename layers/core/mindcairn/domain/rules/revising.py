@@ -1,11 +1,10 @@
 """`revise` and `withdraw`: a fact leaves a scope, and its history stays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mindcairn.domain import layers as layering
 from mindcairn.domain.draft import Draft
-from mindcairn.domain.entities import Entity
 from mindcairn.domain.errors import InvalidInput, PreconditionFailed
 from mindcairn.domain.facts import Literal, Source, Spike
 from mindcairn.domain.graph import Graph, Statement
@@ -28,13 +27,12 @@ class Revision:
     reason: str | None = None
 
     def assertion(self, old: Statement) -> Assertion:
-        return Assertion(
-            _node(old.subject),
-            _node(old.predicate),
-            self.replacement,
-            self.spike or old.spike,
-            self.effective if self.replaces_effective else old.effective,
-            self.contradicts,
+        return replace(
+            Assertion.of(old),
+            object=self.replacement,
+            spike=self.spike or old.spike,
+            effective=self.effective if self.replaces_effective else old.effective,
+            contradicts=self.contradicts,
         )
 
 
@@ -90,7 +88,3 @@ def require_mutable(statement: Statement, scope: Scope) -> None:
 
 def _is_object_of(graph: Graph, statement: Statement, object_: Node | Literal) -> bool:
     return statement.object == (graph.node(object_) if isinstance(object_, Node) else object_)
-
-
-def _node(entity: Entity) -> Node:
-    return Node(entity.iri, entity.name, entity.kind)

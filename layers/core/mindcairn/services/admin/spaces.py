@@ -5,7 +5,8 @@ from itertools import islice
 
 from mindcairn.domain.documents import Census, DocumentKind, Filter
 from mindcairn.domain.draft import Draft
-from mindcairn.domain.errors import NotFound, Unavailable
+from mindcairn.domain.errors import InvalidInput, NotFound, Unavailable
+from mindcairn.domain.indexing import FIRST_CHUNK
 from mindcairn.domain.instants import format_instant
 from mindcairn.domain.jobs import Status, jobs_with
 from mindcairn.domain.names import Kind
@@ -13,10 +14,12 @@ from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.records import Range, Record
 from mindcairn.domain.spaces import SPACES, Space
 from mindcairn.services.app import Call
+from mindcairn.services.jobs import wake_worker
 from mindcairn.services.mutation import Decide, Intent, mutate
 from mindcairn.services.paging import page_of_range
 from mindcairn.services.ports.store import read_all
 from mindcairn.services.reader import Reader
+from mindcairn.services.reindexing import begin_edition
 from mindcairn.shapes.administration import (
     NoArguments,
     PageArguments,
@@ -29,6 +32,7 @@ from mindcairn.shapes.administration import (
 _MOST_COUNTED = 10_000
 _COUNTED = {
     "facts": Filter(frozenset({DocumentKind.FACT})),
+    "notes": Filter(frozenset({DocumentKind.NOTE}), (frozenset({FIRST_CHUNK}),)),
     "entities": Filter(frozenset({DocumentKind.ENTITY}), (frozenset({f"kind:{Kind.ELEMENT}"}),)),
 }
 
@@ -58,16 +62,22 @@ def get_space(call: Call, _: NoArguments) -> SpaceReply:
 
 
 def patch_space(call: Call, arguments: SpaceArguments) -> SpaceReply:
-    def plan(reader: Reader) -> Decide[bool]:
-        def decide(draft: Draft) -> bool:
-            draft.put(
-                replace(reader.space, settings=reader.space.settings.changed(arguments.changes))
-            )
-            return True
+    if arguments.changes.get("extractor") == "model" and call.app.extractor is None:
+        raise InvalidInput("extractor: no model is configured. Set MINDCAIRN_EXTRACTION_URL first.")
+
+    def plan(reader: Reader) -> Decide[list[str]]:
+        old = reader.space
+        new = replace(old, settings=old.settings.changed(arguments.changes))
+
+        def decide(draft: Draft) -> list[str]:
+            draft.put(new)
+            is_stale = old.exists and old.settings.embed_content != new.settings.embed_content
+            return [begin_edition(draft, new)] if is_stale else []
 
         return decide
 
-    done = mutate(Intent.of(call, "settings", arguments), bool, plan)
+    done = mutate(Intent.of(call, "settings", arguments), list[str], plan)
+    wake_worker(call.app, call.owner, done.outcome)
     return _view(call, done.reader.get(Space.key_of()) or done.reader.space)
 
 

@@ -17,6 +17,7 @@ from mindcairn.services.facts.loading import load_assertions, node_ids
 from mindcairn.services.facts.targets import live_fact
 from mindcairn.services.mutation import Decide, Done, Intent, mutate
 from mindcairn.services.reader import Reader, fact_keys
+from mindcairn.services.screening import refuse_credentials, texts_of
 from mindcairn.shapes.mutations import ReviseArguments, ReviseReply
 from mindcairn.shapes.presenting import fact_handle
 
@@ -36,7 +37,9 @@ def plan_revise(
     reader: Reader, revision: Revision, scope: Scope, sources: Sequence[Source] = ()
 ) -> Decide[Revised]:
     old = live_fact(reader, revision.target, scope)
-    load_assertions(reader, [revision.assertion(old)])
+    new = revision.assertion(old)
+    refuse_credentials(reader.space.settings, "replacement", [*texts_of(new), revision.reason])
+    load_assertions(reader, [new])
     return lambda draft: revising.revise(draft, old, revision, scope, sources)
 
 

@@ -14,6 +14,7 @@ from mindcairn.services.facts.targets import live_fact
 from mindcairn.services.mutation import Decide, Done, Intent, mutate
 from mindcairn.services.paging import Page
 from mindcairn.services.reader import Reader, fact_keys
+from mindcairn.services.screening import refuse_credentials
 from mindcairn.services.walking import current_strands, walk
 from mindcairn.shapes.mutations import WithdrawArguments, WithdrawReply
 from mindcairn.shapes.presenting import fact_handle, handles
@@ -27,7 +28,7 @@ def withdraw(call: Call, arguments: WithdrawArguments) -> WithdrawReply:
     scope, intent = call.scope(arguments), Intent.of(call, "withdraw", arguments)
     if arguments.target is not None:
         fact_id = arguments.target.fact_id or ""
-        plan = partial(plan_withdraw, fact_id=fact_id, scope=scope, reason=arguments.reason)
+        plan = partial(_plan_one, fact_id=fact_id, scope=scope, reason=arguments.reason)
         return _present(
             [mutate(intent, Withdrawn, plan, lambda _: fact_keys(fact_id))], arguments, scope
         )
@@ -40,9 +41,8 @@ def withdraw(call: Call, arguments: WithdrawArguments) -> WithdrawReply:
     return _present(parts, arguments, scope)
 
 
-def plan_withdraw(
-    reader: Reader, fact_id: str, scope: Scope, reason: str | None
-) -> Decide[Withdrawn]:
+def _plan_one(reader: Reader, fact_id: str, scope: Scope, reason: str | None) -> Decide[Withdrawn]:
+    refuse_credentials(reader.space.settings, "reason", [reason])
     statement = live_fact(reader, fact_id, scope)
     return lambda draft: revising.withdraw(draft, [statement], scope, reason)
 
@@ -50,6 +50,7 @@ def plan_withdraw(
 def _plan_part(
     reader: Reader, arguments: WithdrawArguments, scope: Scope, cursor: str | None
 ) -> Decide[Withdrawn]:
+    refuse_credentials(reader.space.settings, "reason", [arguments.reason])
     page = selected_by_subject(reader, arguments, scope, cursor)
     return lambda draft: replace(
         revising.withdraw(draft, page.items, scope, arguments.reason), resume_at=page.next_cursor

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from mindcairn.domain.facts import Source
 from mindcairn.domain.layers import Scope
 from mindcairn.domain.rules import asserting
 from mindcairn.domain.rules.asserting import Assertion, Written
@@ -12,6 +11,7 @@ from mindcairn.services.facts.advising import review
 from mindcairn.services.facts.loading import assertion_keys, load_assertions
 from mindcairn.services.mutation import Decide, Done, Intent, mutate
 from mindcairn.services.reader import Reader
+from mindcairn.services.screening import refuse_credentials, texts_of
 from mindcairn.shapes.mutations import WriteArguments, WriteReply
 from mindcairn.shapes.presenting import fact_handle, node_handle
 
@@ -22,17 +22,17 @@ def write(call: Call, arguments: WriteArguments) -> WriteReply:
     done = mutate(
         Intent.of(call, "write", arguments),
         Written,
-        lambda reader: plan_write(reader, assertions, scope),
+        lambda reader: _plan(reader, assertions, scope),
         first=lambda hasher: assertion_keys(hasher, assertions),
     )
     return _present(done, arguments, assertions, scope)
 
 
-def plan_write(
-    reader: Reader, assertions: Sequence[Assertion], scope: Scope, sources: Sequence[Source] = ()
-) -> Decide[Written]:
+def _plan(reader: Reader, assertions: Sequence[Assertion], scope: Scope) -> Decide[Written]:
+    texts = (text for assertion in assertions for text in texts_of(assertion))
+    refuse_credentials(reader.space.settings, "facts", texts)
     load_assertions(reader, assertions)
-    return lambda draft: asserting.write(draft, assertions, scope, sources)
+    return lambda draft: asserting.write(draft, assertions, scope)
 
 
 def _present(

@@ -1,6 +1,6 @@
 """What the ranked modes of recall share: checking candidates, standing, and the reply."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mindcairn.domain import vocabulary
@@ -10,9 +10,15 @@ from mindcairn.domain.graph import Statement, built_ins
 from mindcairn.domain.indexing import ORDINARY, scope_facets
 from mindcairn.domain.instants import SECOND
 from mindcairn.domain.layers import Scope
-from mindcairn.domain.ranking.signals import standing
+from mindcairn.domain.ranking import stages
+from mindcairn.domain.ranking.confidence import has_evidence
+from mindcairn.domain.ranking.pool import Candidate, Pool, trail_documents
+from mindcairn.domain.ranking.query import Query
+from mindcairn.domain.ranking.recipes import Recipe
 from mindcairn.domain.vocabulary import Family
 from mindcairn.services.concurrency import each
+from mindcairn.services.confirming import confirm
+from mindcairn.services.nomination import Nominator, Nominees
 from mindcairn.services.reader import Reader
 from mindcairn.services.walking import current_strands, walk
 from mindcairn.shapes import presenting
@@ -22,7 +28,8 @@ from mindcairn.shapes.recall import AboutView, Mode, RecallReply
 from mindcairn.shapes.views import FactView
 
 _ABOUT_PER_ENTITY = 20
-_SPARE_FINALISTS = 3
+_RELATED_COSINE = 0.25  # With no gate behind it, this is all that keeps noise out.
+_LENGTH_WEIGHT = 0.3  # A fact is not less about something for having a longer name in it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,29 +63,48 @@ class Finding:
     statement: Statement
     score: float
     via: list[str] = field(default_factory=list)
+    is_strong: bool = False
 
 
-def confirm(
-    reader: Reader, scores: Mapping[str, float], is_eligible: Eligibility, limit: int
-) -> dict[str, Statement]:
-    """The best candidates that the table vouches for, by the id that they were nominated under.
+def find(
+    nominator: Nominator,
+    nominees: Nominees,
+    query: Query,
+    recipe: Recipe,
+    is_eligible: Eligibility,
+    limit: int,
+) -> tuple[list[Finding], "Context"]:
+    """The best facts that the table vouches for: a few more than the limit, best first."""
+    reader = nominator.reader
+    pool = Pool(
+        query,
+        nominees.counts[0],
+        nominees.cosines,
+        now=reader.app.clock(),
+        pending={each.id for each in nominator.pending} - nominees.cosines.keys(),
+        trails=nominees.trails,
+        length_weight=_LENGTH_WEIGHT,
+    )
+    pool.add(nominees.documents + trail_documents(nominees.trails))
+    ranked = [each for each in stages.rank(pool, recipe) if has_evidence(each, _RELATED_COSINE)]
 
-    It gives a few more than the limit, since an endpoint's weight may yet settle a near-tie.
-    """
-    ranked = sorted(scores, key=lambda fact_id: (-scores[fact_id], fact_id))
-    wanted = limit + _SPARE_FINALISTS
-    confirmed: dict[str, Statement] = {}
-    seen: set[str] = set()
-    size = wanted
-    while ranked and len(confirmed) < wanted:
-        batch, ranked, size = ranked[:size], ranked[size:], 2 * size
-        reader.load_facts(batch)
-        for fact_id in batch:
-            statement = reader.graph.statement(fact_id)
-            if statement and is_eligible(statement) and statement.id not in seen:
-                seen.add(statement.id)
-                confirmed[fact_id] = statement
-    return confirmed
+    def read(batch: Sequence[Candidate]) -> Iterator[tuple[str, Statement] | None]:
+        reader.load_facts(each.record_id for each in batch)
+        for fact in (reader.graph.statement(candidate.record_id) for candidate in batch):
+            yield (fact.id, fact) if fact and is_eligible(fact) else None
+
+    confirmed = confirm(ranked, read, limit)
+    context = Context(reader, (fact for _, fact in confirmed), is_eligible.scope)
+    for candidate, fact in confirmed:
+        stages.restand(candidate, context.grade_of(fact), fact.effective_weight)
+    found = (Finding(fact, c.score, _via(c), c.match.is_strong) for c, fact in confirmed)
+    return best_first(found), context
+
+
+def _via(candidate: Candidate) -> list[str]:
+    is_near = (candidate.cosine or 0) >= _RELATED_COSINE
+    names = ("keyword", "vector", "trail") if is_near else ("keyword", "trail")
+    return [name for name in names if name in candidate.parts]
 
 
 class Context:
@@ -102,9 +128,6 @@ class Context:
         """A fact with no spike borrows the best that was given to its subject."""
         borrowed = (grade(link.spike) for link in self._links.get(statement.subject.id, ()))
         return grade(statement.spike) or max(borrowed, default=0)
-
-    def standing_of(self, statement: Statement) -> float:
-        return standing(self.grade_of(statement), statement.effective_weight)
 
     def views(self, statements: Sequence[Statement], limit: int) -> list[AboutView]:
         ends = presenting.endpoints_of(statements)

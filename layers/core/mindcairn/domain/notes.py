@@ -1,0 +1,194 @@
+"""Notes: raw text that someone chose to store, exactly as they sent it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from typing import Any, Literal, Self
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from mindcairn.domain.access import Author
+from mindcairn.domain.extraction.claims import Utterance
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.instants import MINUTE, sortable, to_datetime
+from mindcairn.domain.layers import GLOBAL, Layers, Scope, is_visible
+from mindcairn.domain.names import PREFIX, fold
+from mindcairn.domain.records import Audited, Key, Pointer, Range, Record
+
+NOTE_PREFIX = f"{PREFIX}note/"
+NOTE_LIST = "notes"
+NOTE_ID_LENGTH = 20
+DEFAULT_USER = "User"  # Whom "I" means in a note that names no speaker.
+DUPLICATE_WINDOW = 5 * MINUTE
+
+_NEAR_COPY = 0.97
+_NEAR_COPY_MIN_WORDS = 33  # With fewer, one changed word is already more than 3%.
+_WORD = regex.compile(r"\p{Han}|[^\s\p{Han}]+")
+_CHUNK_BYTES = 1000  # About what a small embedding model reads.
+_BREAKS = [regex.compile(each) for each in (r"\n\s*\n", r"[.!?]\s|[。！？\n]", r"\s")]
+
+Lane = Literal["evidence", "experience", "synthesis", "belief"]
+TurnRole = Literal["user", "assistant", "tool"]
+TopicKind = Literal["conversation", "speaker", "tag"]
+
+
+def topics_of(kind: TopicKind) -> Range["Topic"]:
+    return Range("TOPICS", f"{kind}#")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Topic(Record):
+    """A conversation, speaker or tag that has notes. Its id names the list of those notes."""
+
+    TYPE = "topic"
+
+    id: str
+    name: str
+
+    @classmethod
+    def of(cls, hasher: Hasher, kind: TopicKind, name: str) -> Self:
+        identity = name if kind == "conversation" else fold(name)
+        return cls(id=f"{kind}#{hasher(kind, identity)}", name=name)
+
+    @classmethod
+    def key_of(cls, id_: str) -> Key[Self]:
+        return Key("TOPICS", id_)
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Note(Audited):
+    TYPE = "note"
+
+    content: str
+    author: Author
+    occurred_at: int
+    utc_offset: int = 0
+    """The writer's, in seconds: "yesterday" is their yesterday."""
+    arrived_at: int = 0
+    position: int = 0
+    """In its batch. With the two times it orders a conversation, so no counter is needed."""
+    speaker: str | None = None
+    role: TurnRole | None = None
+    conversation: str | None = None
+    lane: Lane = "evidence"
+    tags: tuple[str, ...] = ()
+    source: str | None = None
+    metadata: str | None = None
+    """JSON that is kept for the caller, and means nothing to us."""
+    layers: Layers = GLOBAL
+    topics: tuple[str, ...] = ()
+    wants_extraction: bool = True
+    forgotten_at: int | None = None
+    forgotten_because: str | None = None
+
+    @classmethod
+    def key_of(cls, id_: str) -> Key[Self]:
+        return Key(f"N#{id_}")
+
+    @property
+    def iri(self) -> str:
+        return NOTE_PREFIX + self.id
+
+    @property
+    def place(self) -> str:
+        times = f"{sortable(self.occurred_at)}#{sortable(self.arrived_at)}"
+        return f"{times}#{self.position:02d}#{self.id}"
+
+    @property
+    def local_time(self) -> datetime:
+        return to_datetime(self.occurred_at).astimezone(
+            timezone(timedelta(seconds=self.utc_offset))
+        )
+
+    @property
+    def utterance(self) -> Utterance:
+        return Utterance(self.content, self.speaker, self.role, self.local_time, DEFAULT_USER)
+
+    @property
+    def may_have_near_copies(self) -> bool:
+        return len(self._words) >= _NEAR_COPY_MIN_WORDS
+
+    @property
+    def needs_work(self) -> bool:
+        return self.forgotten_at is None and (self.wants_extraction or self.may_have_near_copies)
+
+    @property
+    def _words(self) -> list[str]:
+        return _WORD.findall(fold(self.content))
+
+    def is_live(self, scope: Scope) -> bool:
+        return self.forgotten_at is None and is_visible(self.layers, scope)
+
+    def is_near_copy_of(self, other: "Note") -> bool:
+        if self._voice != other._voice or not self.may_have_near_copies:
+            return False
+        return bool(
+            Levenshtein.normalized_similarity(self._words, other._words, score_cutoff=_NEAR_COPY)
+        )
+
+    @property
+    def _voice(self) -> tuple[str, str | None, Layers]:
+        return fold(self.speaker or ""), self.conversation, self.layers
+
+    def id_at(self, hasher: Hasher, instant: int) -> str:
+        """The id of this text in this voice at about that time, which makes deduplication free."""
+        bucket = instant // DUPLICATE_WINDOW
+        return hasher("note", fold(self.content), *self._voice, bucket, length=NOTE_ID_LENGTH)
+
+    def named_topics(self, hasher: Hasher) -> list[Topic]:
+        named: list[tuple[TopicKind, str | None]] = [("tag", tag) for tag in self.tags]
+        named += [("conversation", self.conversation), ("speaker", self.speaker)]
+        return [Topic.of(hasher, kind, name) for kind, name in named if name]
+
+    def topic(self, kind: TopicKind) -> str | None:
+        return next((topic for topic in self.topics if topic.startswith(f"{kind}#")), None)
+
+    def listings(self) -> Mapping[str, str]:
+        return dict.fromkeys([NOTE_LIST, *self.topics], self.place)
+
+    def outline(self) -> Mapping[str, Any]:
+        return {"forgotten": self.forgotten_at is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Harvest(Record):
+    """What background work has made of a note. It is kept apart, so the note is indexed once."""
+
+    TYPE = "harvest"
+
+    note: str
+    is_complete: bool = False
+    proposals: tuple[str, ...] = ()
+    near_copy_of: str | None = None
+
+    @classmethod
+    def key_of(cls, note_id: str) -> Key[Self]:
+        return Key(Note.key_of(note_id).partition, "HARVEST")
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.note)
+
+
+def newer_copy_key(note_id: str) -> Key[Pointer]:
+    return Key(Note.key_of(note_id).partition, "NEWER")
+
+
+def chunks(text: str, size: int = _CHUNK_BYTES) -> list[str]:
+    """Pieces of at most `size` bytes, cut at a paragraph, a sentence or a word where possible."""
+    return [piece for piece in _pieces(text, size) if piece.strip()]
+
+
+def _pieces(text: str, size: int) -> Iterator[str]:
+    while text:
+        head = text[:size].encode()[:size].decode(errors="ignore")
+        if head != text:
+            breaks = (list(each.finditer(head, len(head) // 2)) for each in _BREAKS)
+            head = head[: next((found[-1].end() for found in breaks if found), len(head))]
+        yield head
+        text = text[len(head) :]

@@ -1,0 +1,53 @@
+"""Jobs as callers see them, and `retry` for those that failed."""
+
+from contextlib import suppress
+
+from mindcairn.domain.errors import Contention, NotFound
+from mindcairn.domain.instants import format_instant
+from mindcairn.domain.jobs import JOB_PREFIX, Job, Status, jobs_with
+from mindcairn.domain.names import PREFIX
+from mindcairn.domain.notes import NOTE_PREFIX
+from mindcairn.services.app import Call
+from mindcairn.services.concurrency import each
+from mindcairn.services.identifiers import bare_id
+from mindcairn.services.jobs import save_job, wake_worker
+from mindcairn.shapes.notes import JobView, RetryArguments, RetryReply
+
+_RETRIED_PER_CALL = 200
+
+
+def retry(call: Call, arguments: RetryArguments) -> RetryReply:
+    """A job that is not failed is left alone, so calling twice does no harm."""
+    app, owner = call.app, call.owner
+    if arguments.id is None:
+        jobs, rest = app.store.query(owner, jobs_with(Status.FAILED), limit=_RETRIED_PER_CALL)
+    else:
+        id_ = bare_id(arguments.id.removeprefix(NOTE_PREFIX), JOB_PREFIX)
+        jobs, rest = list(app.store.get(owner, Job.keys_of(id_)).values()), None
+        if not jobs:
+            raise NotFound("id: there is no such job, and no failed note with this id.")
+
+    def reopen(job: Job) -> str | None:
+        with suppress(Contention):
+            return save_job(app, owner, job, job.reopened()).id
+        return None
+
+    ids = list(filter(None, each(reopen, [job for job in jobs if job.status is Status.FAILED])))
+    wake_worker(app, owner, ids)
+    retried = [JOB_PREFIX + id_ for id_ in ids]
+    return {"ok": True, "detail": arguments.detail, "retried": retried, "remaining": bool(rest)}
+
+
+def job_view(job: Job) -> JobView:
+    view: JobView = {
+        "id": JOB_PREFIX + job.id,
+        "job": job.kind,
+        "status": job.status.value,
+        "createdAt": format_instant(job.created_at),
+        "attempts": job.attempts,
+        "records": [PREFIX + ref.replace("fact/", "relationship/") for ref in job.refs],
+        "progress": dict(job.progress),
+    }
+    if job.reason:
+        view["reason"] = job.reason
+    return view

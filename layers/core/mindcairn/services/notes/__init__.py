@@ -1,0 +1,1 @@
+"""Notes: storing them, extracting facts from them, and reading them back."""

@@ -1,0 +1,107 @@
+"""Chooses an extractor for a note, and shows it what it needs."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from mindcairn.domain.documents import DocumentKind, Filter, Probe
+from mindcairn.domain.entities import Entity, label_list
+from mindcairn.domain.errors import Contention, ExtractionFailed, Unavailable
+from mindcairn.domain.extraction import rules
+from mindcairn.domain.extraction.claims import Claim, Utterance
+from mindcairn.domain.indexing import scope_facets
+from mindcairn.domain.layers import is_visible
+from mindcairn.domain.names import Kind
+from mindcairn.domain.notes import Note, chunks
+from mindcairn.domain.ranking.query import Query
+from mindcairn.domain.record_types import ids_of
+from mindcairn.domain.records import Guard
+from mindcairn.domain.usage import Tally
+from mindcairn.services.admin.tenants import read_tenant
+from mindcairn.services.concurrency import attempts, each
+from mindcairn.services.directory import listed
+from mindcairn.services.paging import Position
+from mindcairn.services.ports.models import Background
+from mindcairn.services.reader import Reader
+
+_BYTES_PER_MODEL_CALL = 6000
+_EARLIER_TURNS = 4
+_NAMES_SHOWN = 50
+
+
+class RulesExtractor:
+    def extract(self, utterance: Utterance, background: Background) -> list[Claim]:
+        return rules.extract(utterance, background.markers)
+
+
+def claims_in(reader: Reader, note: Note) -> list[Claim]:
+    model = reader.app.extractor
+    if not reader.app.uses_model(reader.space.settings):
+        return RulesExtractor().extract(note.utterance, Background(reader.space.settings.markers))
+    if model is None:
+        raise ExtractionFailed("This space asks for a model, and none is configured.")
+    background = Background(
+        {}, _earlier_turns(reader, note), _entities(reader, note), _predicates(reader)
+    )
+    parts = [
+        replace(note.utterance, text=part) for part in chunks(note.content, _BYTES_PER_MODEL_CALL)
+    ]
+    _spend(reader, len(parts))
+    return [
+        claim for found in each(lambda p: model.extract(p, background), parts) for claim in found
+    ]
+
+
+def _spend(reader: Reader, calls: int) -> None:
+    """Counted before they are made, and guarded, so that racing workers cannot pass the cap."""
+    app, owner = reader.app, reader.owner
+    cap = read_tenant(app, owner.tenant).daily_extraction_cap
+    tally = Tally.of("modelExtractions", app.clock())
+    for _ in attempts(20, within=20):
+        spent = app.store.get(owner, [tally.key]).get(tally.key)
+        if (spent.touches if spent else 0) + calls > cap:
+            raise ExtractionFailed(
+                f"The tenant's daily cap of {cap:,} model extractions is used up. "
+                "Retry after midnight UTC, or raise dailyExtractionCap."
+            )
+        guard = Guard(spent.rev, spent.touches) if spent else Guard(0)
+        with suppress(Contention):
+            app.store.commit(owner, [replace(tally.raised_by(calls), guard=guard)])
+            return
+    raise Contention("The tenant's count of extractions is too busy.")
+
+
+def _earlier_turns(reader: Reader, note: Note) -> list[Utterance]:
+    conversation = note.topic("conversation")
+    if conversation is None:
+        return []
+    page = listed(
+        reader,
+        conversation,
+        Note,
+        limit=_EARLIER_TURNS,
+        cursor=Position(0, note.place).cursor(),
+        descending=True,
+        keep=lambda turn: turn.is_live(note.layers),
+    )
+    return [turn.utterance for turn in reversed(page.items)]
+
+
+def _entities(reader: Reader, note: Note) -> list[str]:
+    """Those that share a word with the note. It is only a help, so the index may be down."""
+    filter_ = Filter(frozenset({DocumentKind.ENTITY}), scope_facets(note.layers))
+    terms = Query.of(f"{note.speaker or ''} {note.content}").terms
+    with suppress(Unavailable):
+        probes = [Probe(filter_, _NAMES_SHOWN, terms)] if terms else []
+        hits = (
+            hit for found in reader.app.index.search(reader.owner, probes).hits for hit in found
+        )
+        known = filter(None, reader.entities(ids_of(Entity, (hit.document.id for hit in hits))))
+        return [
+            e.name for e in known if e.kind is Kind.ELEMENT and is_visible(e.layers, note.layers)
+        ]
+    return []
+
+
+def _predicates(reader: Reader) -> list[str]:
+    page = listed(reader, label_list(Kind.PROPERTY), Entity, limit=2 * _NAMES_SHOWN)
+    return sorted(predicate.name for predicate in page.items)

@@ -1,0 +1,103 @@
+"""The job that makes proposals of notes. Each part may be repeated, so a worker may die in it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from mindcairn.domain import limits
+from mindcairn.domain.access import Author
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.extraction.checking import assertion_of
+from mindcairn.domain.extraction.claims import Claim
+from mindcairn.domain.jobs import Job
+from mindcairn.domain.notes import Harvest, Note
+from mindcairn.domain.proposals import Action, Evidence
+from mindcairn.domain.record_types import ids_of
+from mindcairn.domain.records import Guard, Put
+from mindcairn.domain.rules import proposing
+from mindcairn.services.indexer import embed_again
+from mindcairn.services.jobs import start_jobs
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.notes.claiming import claims_in
+from mindcairn.services.notes.near_copies import mark_near_copy
+from mindcairn.services.notes.status import is_waiting, note_job
+from mindcairn.services.reader import Reader
+from mindcairn.services.review.filing import load_for_filing, with_targets
+from mindcairn.services.review.policy import accept_by_policy
+
+EXTRACTION = Author("extraction", "extraction")
+_SECONDS_PER_STEP = 60
+
+
+def process_notes(reader: Reader, job: Job) -> Job:
+    ids = ids_of(Note, job.refs)
+    reader.fetch(key for id_ in ids for key in (Note.key_of(id_), Harvest.key_of(id_)))
+    notes = [note for note in reader.get_all([*map(Note.key_of, ids)]) if is_waiting(reader, note)]
+    deadline = time.monotonic() + _SECONDS_PER_STEP
+    for position, note in enumerate(notes):
+        try:
+            _process(reader, note)
+        except Exception:
+            if len(ids) == 1:
+                raise
+            # One note's failure must be its own, and be shown on it.
+            start_jobs(reader, [note_job(reader, [each.ref]) for each in notes[position:]])
+            break
+        if time.monotonic() > deadline:
+            return job.advanced()
+    return embed_again(reader, job) if job.progress.get("embeds") else job.processed()
+
+
+def _process(reader: Reader, note: Note) -> None:
+    settings = reader.space.settings
+    claims = (
+        claims_in(reader, note) if note.wants_extraction and settings.extraction != "off" else []
+    )
+    for start in range(0, len(claims), limits.BATCH):
+        reader = _file(reader, note, claims[start : start + limits.BATCH])
+    harvest = reader.get(Harvest.key_of(note.id)) or Harvest(note=note.id)
+    if settings.extraction == "apply" and settings.governance != "enforce":
+        for proposal_id in harvest.proposals:
+            accept_by_policy(reader.app, reader.owner, proposal_id)
+    original = mark_near_copy(reader, note)
+    done = replace(harvest, is_complete=True, near_copy_of=original, rev=reader.app.clock())
+    reader.app.store.commit(reader.owner, [Put(done, Guard(harvest.rev))])
+
+
+def _file(reader: Reader, note: Note, claims: Sequence[Claim]) -> Reader:
+    """Files claims and registers them on their note, if that note is still there."""
+
+    def plan(fresh: Reader) -> Decide[bool]:
+        source = fresh.get(note.key)
+        if source is None or source.forgotten_at is not None:
+            return lambda _: False
+        actions = [Action(scope=note.layers, assertions=(assertion_of(each),)) for each in claims]
+        load_for_filing(fresh, actions)
+        evidence = [Evidence(note.author, note.id, each.quote, each.confidence) for each in claims]
+        news = [
+            (with_targets(fresh, action), found)
+            for action, found in zip(actions, evidence, strict=True)
+            if not _is_known(fresh, action)
+        ]
+        return lambda draft: _file_all(draft, source, news)
+
+    intent = Intent(reader.app, reader.owner, EXTRACTION, "extract")
+    return mutate(intent, bool, plan, first=lambda _: [note.key, Harvest.key_of(note.id)]).reader
+
+
+def _file_all(draft: Draft, note: Note, news: Sequence[tuple[Action, Evidence]]) -> bool:
+    harvest = draft.get(Harvest.key_of(note.id)) or Harvest(note=note.id)
+    filed = list(harvest.proposals)
+    for action, evidence in news:
+        is_allowed = proposing.unrefused(draft, action).assertions
+        if is_allowed and proposing.proposal_id(draft, action) not in filed:
+            filed.append(proposing.file(draft, action, evidence))
+    if len(filed) > len(harvest.proposals):
+        draft.put(replace(harvest, proposals=tuple(filed)))
+        draft.check(note)
+    return True
+
+
+def _is_known(reader: Reader, action: Action) -> bool:
+    known = action.assertions[0].found_in(reader.graph)
+    return known is not None and known.is_visible(action.scope)

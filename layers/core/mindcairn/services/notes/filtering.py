@@ -1,0 +1,71 @@
+"""One set of filters, as a test of a record and as a filter for the index, so they agree."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from mindcairn.domain.access import Author
+from mindcairn.domain.errors import InvalidInput
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.indexing import author_facet, lane_facet, scope_facets
+from mindcairn.domain.instants import Interval
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.notes import Note, Topic, TopicKind
+from mindcairn.domain.vocabulary import Family
+from mindcairn.shapes.arguments import instant_of
+from mindcairn.shapes.notes import NoteFilters
+
+
+@dataclass(frozen=True, slots=True)
+class Sieve:
+    scope: Scope
+    topics: tuple[str, ...] = ()
+    """The narrowest comes first."""
+    lane: str | None = None
+    author: str | None = None
+    """A key's name or id."""
+    period: Interval | None = None
+
+    @classmethod
+    def of(cls, filters: NoteFilters, hasher: Hasher, scope: Scope) -> Self:
+        named: list[tuple[TopicKind, str | None]] = [("conversation", filters.conversation)]
+        named += [("tag", tag) for tag in filters.tags or ()]
+        named += [("speaker", filters.speaker)]
+        topics = tuple(Topic.of(hasher, kind, name).id for kind, name in named if name)
+        period = Interval(instant_of(filters.start), instant_of(filters.end))
+        if period.first > period.last:
+            raise InvalidInput("from: it must be before to, which is exclusive.")
+        return cls(
+            scope, topics, filters.lane, filters.author, None if period == Interval() else period
+        )
+
+    @property
+    def facets(self) -> tuple[frozenset[str], ...]:
+        needed = [*self.topics]
+        needed += [lane_facet(self.lane)] if self.lane else []
+        needed += [author_facet(self.author)] if self.author else []
+        return (*scope_facets(self.scope), *(frozenset({facet}) for facet in needed))
+
+    def passes_note(self, note: Note) -> bool:
+        return (
+            note.is_live(self.scope)
+            and set(self.topics) <= set(note.topics)
+            and self.lane in (None, note.lane)
+            and self._is_by(note.author)
+            and (self.period is None or self.period.contains(note.occurred_at))
+        )
+
+    def passes_fact(self, fact: Statement) -> bool:
+        """Facts have no topics and no lane, so a filter on those leaves only notes."""
+        return (
+            fact.is_live(self.scope)
+            and fact.family is Family.ORDINARY
+            and not (self.topics or self.lane)
+            and any(self._is_by(twin.author) for twin in fact.twins)
+            and (
+                self.period is None or bool(fact.effective and fact.effective.overlaps(self.period))
+            )
+        )
+
+    def _is_by(self, author: Author) -> bool:
+        return self.author in (None, author.id, author.name)

@@ -1,0 +1,103 @@
+"""Writes the index again from the table, while it goes on answering: one space, or all of it."""
+
+import secrets
+from dataclasses import replace
+from itertools import islice
+
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.indexing import MAX_EDITION
+from mindcairn.domain.jobs import JOB_PREFIX, Job
+from mindcairn.domain.owner import Owner
+from mindcairn.domain.spaces import SPACES, Space
+from mindcairn.domain.tenants import TENANTS
+from mindcairn.domain.trails import TRAILS
+from mindcairn.services.app import App, Call
+from mindcairn.services.facts.replies import receipt
+from mindcairn.services.indexer import index_records
+from mindcairn.services.inventory import Bookmark, inventory
+from mindcairn.services.jobs import start_jobs, wake_worker
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.ports.store import read_all
+from mindcairn.services.reader import Reader
+from mindcairn.shapes.notes import JobReply, ReindexArguments
+
+REINDEX_JOB = "reindex"
+REBUILD_JOB = "rebuild"
+# The service's own jobs are kept here. No tenant's id can begin so.
+OPERATOR = Owner("_operator", "_")
+_RECORDS_PER_STEP = 200
+
+
+def reindex(call: Call, arguments: ReindexArguments) -> JobReply:
+    def plan(reader: Reader) -> Decide[str]:
+        return lambda draft: begin_edition(draft, reader.space)
+
+    done = mutate(Intent.of(call, "reindex", arguments), str, plan)
+    wake_worker(call.app, call.owner, [done.outcome])
+    reply = receipt(JobReply, done, arguments)
+    reply |= {"id": JOB_PREFIX + done.outcome, "status": "pending"}
+    return reply
+
+
+def begin_edition(draft: Draft, space: Space) -> str:
+    """A new edition outranks every document of the space, so each can be replaced in place."""
+    draft.put(replace(space, edition=min(space.edition + 1, MAX_EDITION)))
+    job = Job(id=draft.random_id("job", length=20), kind=REINDEX_JOB, created_at=draft.stamp.at)
+    return draft.put(job).id
+
+
+def reindex_step(reader: Reader, job: Job) -> Job:
+    count, bookmark = _index_some(reader, Bookmark(*job.progress.get("at", ())))
+    job = job.advanced(at=bookmark or (), records=job.progress.get("records", 0) + count)
+    return job if bookmark else job.processed()
+
+
+def start_rebuild(app: App) -> str:
+    """Builds a new index beside the old, and moves searches to it when it is whole."""
+    reader = Reader.open(app, OPERATOR)
+    job = Job(id=secrets.token_hex(10), kind=REBUILD_JOB, created_at=app.clock())
+    start_jobs(reader, [job])
+    return job.id
+
+
+def rebuild_step(reader: Reader, job: Job) -> Job:
+    app = reader.app
+    if not job.progress:
+        app.index.begin_rebuild()
+    owner = Owner(*job.progress["owner"]) if job.progress.get("at") else None
+    owner = owner or _space_after(app, Owner(*job.progress.get("owner", ("", ""))))
+    if owner is None:
+        app.index.finish_rebuild()
+        return job.processed()
+    count, bookmark = _index_some(Reader.open(app, owner), Bookmark(*job.progress.get("at", ())))
+    return job.advanced(
+        owner=owner, at=bookmark or (), records=job.progress.get("records", 0) + count
+    )
+
+
+def _space_after(app: App, last: Owner) -> Owner | None:
+    for tenant in read_all(app.store, last, TENANTS):
+        if tenant.id >= last.tenant:
+            after = last.space if tenant.id == last.tenant else None
+            for row in read_all(app.store, Owner(tenant.id), SPACES, after=after, step=1):
+                return Owner(tenant.id, row.target)
+    return None
+
+
+def _index_some(reader: Reader, start: Bookmark) -> tuple[int, Bookmark | None]:
+    """How many records were gone through, and where to go on, if there are more."""
+    batch = list(islice(inventory(reader, start), _RECORDS_PER_STEP))
+    index_records(reader, {record.ref: record.rev for record, _ in batch}, needs_vectors=True)
+    if len(batch) == _RECORDS_PER_STEP:
+        return len(batch), batch[-1][1]
+    _index_trails(reader)
+    return len(batch), None
+
+
+def _index_trails(reader: Reader) -> None:
+    """A trail keeps no text to embed again, so those of another model can only go."""
+    app, trails = reader.app, list(read_all(reader.app.store, reader.owner, TRAILS))
+    if trails and app.embedder:
+        [sample] = app.embedder.embed(["trail"], timeout=20)
+        app.store.delete_all(reader.owner, [t.key for t in trails if t.model != sample.model])
+    index_records(reader, {trail.ref: trail.rev for trail in trails})

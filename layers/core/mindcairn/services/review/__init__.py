@@ -1,0 +1,1 @@
+"""The review gate: every proposal, whoever made it, waits in one queue."""

@@ -1,0 +1,93 @@
+"""`review`: each decision is a transaction of its own, which checks again all that it relies on."""
+
+from dataclasses import replace
+
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.errors import MindcairnError, NotFound
+from mindcairn.domain.proposals import PROPOSAL_PREFIX, Proposal, Standing
+from mindcairn.domain.rules import proposing
+from mindcairn.services.app import Call
+from mindcairn.services.identifiers import bare_id
+from mindcairn.services.mutation import Decide, Intent, mutate
+from mindcairn.services.reader import Reader
+from mindcairn.services.review.accepting import Applied, plan_action
+from mindcairn.services.review.queue import proposal_views
+from mindcairn.services.screening import refuse_credentials
+from mindcairn.shapes.presenting import Presenter, envelope, fact_handle
+from mindcairn.shapes.review import DecisionInput, DecisionView, ReviewArguments, ReviewReply
+
+_STANDINGS = {
+    "accept": Standing.ACCEPTED,
+    "reject": Standing.REJECTED,
+    "dismiss": Standing.DISMISSED,
+}
+
+
+def review(call: Call, arguments: ReviewArguments) -> ReviewReply:
+    """One decision's failure is reported beside the others. If all fail, so does the call."""
+    intent = replace(Intent.of(call, "review", arguments), is_dry_run=arguments.dry_run)
+    views: list[DecisionView] = []
+    errors: list[MindcairnError] = []
+    for number, decision in enumerate(arguments.decisions):
+        view: DecisionView = {"id": decision.id, "decision": decision.decision, "applied": False}
+        try:
+            view |= _decide(intent.part(number), decision, arguments)
+        except MindcairnError as error:
+            errors.append(error)
+            view["error"] = envelope(error)
+        views.append(view)
+    if len(errors) == len(views):
+        raise errors[0]
+    return {"ok": True, "detail": arguments.detail, "dryRun": arguments.dry_run, "decisions": views}
+
+
+def _decide(intent: Intent, sent: DecisionInput, arguments: ReviewArguments) -> DecisionView:
+    key, standing = Proposal.key_of(bare_id(sent.id, PROPOSAL_PREFIX)), _STANDINGS[sent.decision]
+
+    def plan(reader: Reader) -> Decide[Applied]:
+        proposal = reader.get(key)
+        if proposal is None:
+            raise NotFound("id: there is no such proposal.")
+        return plan_decision(reader, proposal, standing, sent.reason, keeps_both=sent.keep_both)
+
+    done = mutate(intent, Applied, plan, first=lambda _: [key])
+    view: DecisionView = {
+        "id": PROPOSAL_PREFIX + bare_id(sent.id, PROPOSAL_PREFIX),
+        "decision": sent.decision,
+        "applied": not intent.is_dry_run,
+        "status": standing.value,
+        "retired": list(map(fact_handle, done.outcome.retired)),
+    }
+    if done.episode:
+        view["episode"] = Presenter(arguments.is_detailed).episode(done.episode)
+        view["facts"] = list(map(fact_handle, done.outcome.written))
+    elif standing is Standing.ACCEPTED:
+        before = Reader(intent.app, intent.owner, done.reader.space)
+        [shown] = proposal_views(before, before.get_all([key]))
+        view["diff"] = [
+            row for row in shown["diff"] if row["op"] != "retire" or done.outcome.retired
+        ]
+    return view
+
+
+def plan_decision(
+    reader: Reader,
+    proposal: Proposal,
+    standing: Standing,
+    reason: str | None,
+    *,
+    keeps_both: bool = False,
+) -> Decide[Applied]:
+    proposing.require_open(proposal)
+    refuse_credentials(reader.space.settings, "reason", [reason])
+    action = proposal.action
+    if keeps_both and action.tool == "write":
+        action = replace(action, targets=())
+    apply = plan_action(reader, action, proposal.sources) if standing is Standing.ACCEPTED else None
+
+    def decide(draft: Draft) -> Applied:
+        applied = apply(draft) if apply else Applied()
+        proposing.decide(draft, proposal, standing, reader.space.settings, reason, applied.written)
+        return applied
+
+    return decide

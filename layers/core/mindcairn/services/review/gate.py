@@ -1,0 +1,104 @@
+"""Turns a change into a proposal when its caller, or its space, may not make it outright."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from mindcairn.domain.access import Role
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.errors import TooLarge
+from mindcairn.domain.layers import Scope
+from mindcairn.domain.proposals import Action, Evidence, Proposal
+from mindcairn.domain.rules import proposing
+from mindcairn.services.app import Call
+from mindcairn.services.facts.replies import M, receipt
+from mindcairn.services.facts.targets import live_fact
+from mindcairn.services.facts.withdraw import selected_by_subject
+from mindcairn.services.mutation import PROPOSE, Decide, Intent, ReviewRequired, mutate
+from mindcairn.services.reader import Reader
+from mindcairn.services.review.accepting import plan_action
+from mindcairn.services.review.filing import load_for_filing, with_targets
+from mindcairn.services.review.queue import proposal_views
+from mindcairn.shapes.arguments import Mutation, Scoped
+from mindcairn.shapes.mutations import ReviseArguments, WithdrawArguments, WriteArguments
+
+A = TypeVar("A", bound=Mutation)
+
+
+@dataclass(frozen=True, slots=True)
+class Filed:
+    proposal: str | None = None
+    """None if the change would have changed nothing."""
+
+
+def governed(
+    run: Callable[[Call, A], M], action_of: Callable[[Reader, A, Scope], Action], reply: type[M]
+) -> Callable[[Call, A], M]:
+    def tool(call: Call, arguments: A) -> M:
+        if call.principal.may(Role.WRITER, call.space):
+            with suppress(ReviewRequired):
+                return run(call, arguments)
+        return _propose(call, arguments, action_of, reply)
+
+    return tool
+
+
+def _propose(
+    call: Call, arguments: A, action_of: Callable[[Reader, A, Scope], Action], reply_type: type[M]
+) -> M:
+    scope = call.scope(arguments) if isinstance(arguments, Scoped) else None
+
+    def plan(reader: Reader) -> Decide[Filed]:
+        action = action_of(reader, arguments, scope)
+        rehearse = plan_action(reader, action, [])
+        load_for_filing(reader, [action])
+        offered = with_targets(reader, action)
+
+        def decide(draft: Draft) -> Filed:
+            # A change that could not be made now is refused now, rather than at review.
+            rehearsal = Draft(reader.records, reader.hasher, draft.stamp)
+            rehearse(rehearsal)
+            evidence = Evidence(call.principal.author)
+            return Filed(proposing.file(draft, offered, evidence) if rehearsal.edits else None)
+
+        return decide
+
+    intent = Intent.of(call, PROPOSE, arguments)
+    done = mutate(
+        replace(intent, arguments=type(arguments).__name__ + intent.arguments), Filed, plan
+    )
+    filed = done.reader.get_all([Proposal.key_of(id_) for id_ in [done.outcome.proposal] if id_])
+    reply = receipt(reply_type, done, arguments, scope)
+    reply["applied"] = False
+    reply["proposal"] = proposal_views(done.reader, filed)[0] if filed else None
+    return reply
+
+
+def write_action(_: Reader, arguments: WriteArguments, scope: Scope) -> Action:
+    return Action(scope=scope, assertions=tuple(fact.assertion for fact in arguments.facts))
+
+
+def revise_action(reader: Reader, arguments: ReviseArguments, scope: Scope) -> Action:
+    revision = arguments.revision
+    old = live_fact(reader, revision.target, scope)
+    return Action(
+        tool="revise",
+        scope=scope,
+        assertions=(revision.assertion(old),),
+        revision=revision,
+        targets=(old.id,),
+        reason=revision.reason,
+    )
+
+
+def withdraw_action(reader: Reader, arguments: WithdrawArguments, scope: Scope) -> Action:
+    if arguments.target is not None:
+        facts = [live_fact(reader, arguments.target.fact_id or "", scope)]
+    else:
+        page = selected_by_subject(reader, arguments, scope)
+        if page.next_cursor:
+            raise TooLarge("subject: it has too many facts for one proposal. Give p, or a target.")
+        facts = page.items
+    targets = tuple(fact.id for fact in facts)
+    return Action(tool="withdraw", scope=scope, targets=targets, reason=arguments.reason)

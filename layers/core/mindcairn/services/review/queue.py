@@ -1,0 +1,106 @@
+"""`proposals`: the queue as a reviewer sees it, each against the space as it is now."""
+
+from collections.abc import Sequence
+
+from mindcairn.domain.facts import Literal
+from mindcairn.domain.instants import format_instant
+from mindcairn.domain.layers import is_visible
+from mindcairn.domain.names import Node
+from mindcairn.domain.notes import NOTE_PREFIX, Note
+from mindcairn.domain.proposals import Evidence, Proposal, Standing, proposal_list
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.services.app import Call
+from mindcairn.services.directory import listed
+from mindcairn.services.reader import Reader
+from mindcairn.services.review.filing import in_conflict, load_with_opposites
+from mindcairn.shapes import presenting
+from mindcairn.shapes.presenting import Presenter, fact_handle
+from mindcairn.shapes.review import ProposalsArguments, ProposalsReply
+from mindcairn.shapes.views import DiffView, EvidenceView, FactView, NodeView, ProposalView
+
+_CONCISE = Presenter(is_detailed=False)
+
+
+def proposals(call: Call, arguments: ProposalsArguments) -> ProposalsReply:
+    scope, least = call.scope(arguments), arguments.min_confidence
+    standing = Standing.OPEN if arguments.status == "pending" else Standing(arguments.status)
+    reader = Reader.open(call.app, call.owner)
+    page = listed(
+        reader,
+        proposal_list(standing),
+        Proposal,
+        limit=arguments.limit,
+        cursor=arguments.cursor,
+        keep=lambda proposal: is_visible(proposal.layers, scope) and proposal.confidence >= least,
+    )
+    views = proposal_views(reader, page.items)
+    return {"ok": True, "detail": arguments.detail, "proposals": views, **page.more}
+
+
+def proposal_views(reader: Reader, shown: Sequence[Proposal]) -> list[ProposalView]:
+    reader.fetch(Note.key_of(e.note) for each in shown for e in each.evidence if e.note)
+    reader.load_facts((id_ for each in shown for id_ in each.action.targets), retired=True)
+    waiting = (each for each in shown if each.standing is Standing.OPEN)
+    load_with_opposites(reader, [claim for each in waiting for claim in each.action.assertions])
+    return [_view(reader, proposal) for proposal in shown]
+
+
+def _view(reader: Reader, proposal: Proposal) -> ProposalView:
+    action, is_open = proposal.action, proposal.standing is Standing.OPEN
+    targets = reader.graph.statements(action.targets)
+    claims = action.assertions if is_open else ()
+    against = {f.id: f for claim in claims for f in in_conflict(reader, claim, action.scope)}
+    diff: list[DiffView] = [
+        {"op": "retire", "text": fact.text, "target": fact_handle(fact.id)} for fact in targets
+    ]
+    diff += [{"op": "add", "text": claim.text} for claim in action.assertions]
+    if action.arguments:
+        diff.append(
+            {"op": "unify" if action.tool == "unify" else "place", "text": action.arguments}
+        )
+    first, *more = (_evidence(reader, each) for each in proposal.evidence)
+    view: ProposalView = {
+        "id": proposal.iri,
+        "status": proposal.standing.value,
+        "action": "revise" if action.assertions and action.targets else action.tool,
+        "facts": [*map(claim_view, action.assertions)] or [*map(_CONCISE.fact, targets)],
+        "evidence": first,
+        "confidence": proposal.confidence,
+        "diff": diff,
+        "conflicts": [*map(_CONCISE.fact, against.values())],
+        "scope": list(proposal.layers),
+        "openedAt": format_instant(proposal.opened_at),
+    }
+    if more:
+        view["moreEvidence"] = more
+    if action.reason:
+        view["reason"] = action.reason
+    if decision := proposal.decision:
+        view |= {"decidedBy": decision.author.name, "decidedAt": format_instant(decision.at)}
+        view["written"] = [*map(fact_handle, decision.facts)]
+        if decision.reason:
+            view["decisionReason"] = decision.reason
+    return view
+
+
+def claim_view(claim: Assertion) -> FactView:
+    def end(part: Node | Literal) -> NodeView:
+        if isinstance(part, Literal):
+            return _CONCISE.endpoint(part)
+        return {"kind": "node", "iri": part.iri, "name": part.name}
+
+    view: FactView = {"s": end(claim.subject), "p": claim.predicate.name, "o": end(claim.object)}
+    if claim.effective:
+        view["effective"] = presenting.interval(claim.effective)
+    if claim.spike:
+        view["spike"] = claim.spike.value
+    return view
+
+
+def _evidence(reader: Reader, evidence: Evidence) -> EvidenceView:
+    iri = evidence.note and NOTE_PREFIX + evidence.note
+    view: EvidenceView = {"note": iri, "quote": evidence.quote, "author": evidence.author.name}
+    note = reader.get(Note.key_of(evidence.note)) if evidence.note else None
+    if note and note.forgotten_at is not None:
+        view["forgotten"] = True
+    return view

@@ -1,0 +1,22 @@
+"""Keeps credentials out of memory, and so out of indexes, providers and other agents' prompts."""
+
+from collections.abc import Iterable
+
+from mindcairn.domain.credentials import find_credential
+from mindcairn.domain.errors import InvalidInput
+from mindcairn.domain.facts import Literal
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.domain.spaces import Settings
+
+
+def refuse_credentials(settings: Settings, field: str, texts: Iterable[str | None]) -> None:
+    if settings.refuse_secrets and (kind := find_credential("\n".join(filter(None, texts)))):
+        raise InvalidInput(
+            f"{field}: this holds {kind}, so nothing was stored. Take it out, or have an admin "
+            "set the space's refuseSecrets to false."
+        )
+
+
+def texts_of(assertion: Assertion) -> list[str]:
+    named = [text for node in assertion.nodes for text in (node.name, *node.aliases)]
+    return [*named, assertion.object.value] if isinstance(assertion.object, Literal) else named

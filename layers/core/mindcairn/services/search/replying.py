@@ -1,0 +1,152 @@
+"""A search's findings as its reply, cut to the caller's budget."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.instants import format_instant
+from mindcairn.domain.notes import NOTE_PREFIX, Note
+from mindcairn.domain.proposals import Proposal
+from mindcairn.domain.ranking.budget import shortened, tokens
+from mindcairn.domain.ranking.gaps import Gap
+from mindcairn.services.search.results import Result
+from mindcairn.shapes import markdown, presenting
+from mindcairn.shapes.presenting import Presenter
+from mindcairn.shapes.search import RejectionView, ResultView, SearchArguments, SearchReply
+
+_WORTH_TELLING = 0.1
+_TOKENS_AROUND_A_TEXT = 12
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Findings:
+    results: list[Result]
+    abstained: bool
+    rejections: list[tuple[str, Proposal]]
+    gaps: list[Gap]
+    degraded: list[str]
+    intent: str
+    instant: int
+    settings: dict[str, object]
+
+
+def present(findings: Findings, arguments: SearchArguments) -> SearchReply:
+    reply: SearchReply = {
+        "ok": True,
+        "detail": arguments.detail,
+        "results": [],
+        "abstained": findings.abstained,
+        "confirmedFalse": [_rejection(*each) for each in findings.rejections],
+        "gaps": [{"kind": g.kind, "text": g.text, "message": g.message} for g in findings.gaps],
+        "attestation": {
+            "scoringInstant": format_instant(findings.instant),
+            "settingsDigest": _digest(findings.settings),
+            "resultsDigest": "",
+        },
+    }
+    if findings.degraded:
+        reply["degraded"] = findings.degraded
+    if arguments.is_detailed:
+        reply["intent"] = findings.intent
+    views = [_view(result, arguments.is_detailed) for result in findings.results]
+    is_markdown = arguments.format == "markdown"
+    reply["results"] = views if arguments.max_tokens is None else _fit(reply, views, arguments)
+    if reply["results"] != views:
+        reply["truncated"] = True
+    reply["attestation"]["resultsDigest"] = _digest(
+        [(r["id"], r["text"]) for r in reply["results"]]
+    )
+    if is_markdown:
+        reply["markdown"] = markdown.search_context(reply, arguments.max_tokens)
+    return reply
+
+
+def _fit(
+    reply: SearchReply, views: list[ResultView], arguments: SearchArguments
+) -> list[ResultView]:
+    """In order, while they fit. One long text may take only half, if others are waiting."""
+    is_markdown = arguments.format == "markdown"
+    budget = left = (arguments.max_tokens or 0) - (
+        markdown.frame_tokens(reply) if is_markdown else 0
+    )
+    kept: list[ResultView] = []
+    for number, view in enumerate(views, 1):
+        whole = tokens(markdown.result_block(number, view)) if is_markdown else None
+        overhead = whole - tokens(view["text"]) + 1 if whole else _TOKENS_AROUND_A_TEXT
+        room = left - overhead
+        half = shortened(view["text"], min(room, budget // 2)) if number < len(views) else None
+        text = half or shortened(view["text"], room)
+        if text is None:
+            break
+        kept.append(view if text == view["text"] else {**view, "text": text, "excerpt": True})
+        left -= overhead + tokens(text)
+    return kept
+
+
+def _view(result: Result, is_detailed: bool) -> ResultView:
+    record, candidate = result.record, result.candidate
+    parts = dict(sorted(candidate.parts.items(), key=lambda part: -part[1]))
+    if candidate.is_pending:
+        parts.pop("vector", None)  # It has none yet; its words only stood in for one.
+    why = [name for name, value in parts.items() if value >= _WORTH_TELLING] or [*parts][:1]
+    view: ResultView = {
+        "kind": "note" if isinstance(record, Note) else "fact",
+        "id": record.iri,
+        "space": result.source.space,
+        "text": result.text,
+        "lane": record.lane if isinstance(record, Note) else "fact",
+        "source": None,
+        "author": (record if isinstance(record, Note) else record.fact).author.name,
+        "at": format_instant(result.at),
+        "why": why if result.rerank_score is None else ["rerank", *why],
+    }
+    if isinstance(record, Note):
+        _add_note(view, record)
+    else:
+        _add_fact(view, record, result.rivals, is_detailed)
+    if is_detailed:
+        view["score"] = round(candidate.score, 6)
+        view["scores"] = {name: round(value, 6) for name, value in candidate.parts.items()}
+    return view
+
+
+def _add_note(view: ResultView, note: Note) -> None:
+    view["source"] = note.source
+    if note.speaker:
+        view["speaker"] = note.speaker
+    if note.conversation:
+        view["conversation"] = note.conversation
+    if note.tags:
+        view["tags"] = list(note.tags)
+    if view["text"] != note.content:
+        view["excerpt"] = True
+
+
+def _add_fact(
+    view: ResultView, fact: Statement, rivals: list[Statement], is_detailed: bool
+) -> None:
+    notes = (source.note for twin in fact.twins for source in twin.sources if source.note)
+    view["source"] = next((NOTE_PREFIX + note for note in notes), None)
+    if fact.effective:
+        view["effective"] = presenting.interval(fact.effective)
+    if rivals:
+        view["conflictsWith"] = [{"id": rival.iri, "text": rival.text} for rival in rivals]
+    if is_detailed:
+        view["fact"] = Presenter(is_detailed=True).fact(fact)
+
+
+def _rejection(space: str, proposal: Proposal) -> RejectionView:
+    decision = proposal.decision
+    return {
+        "id": proposal.iri,
+        "space": space,
+        "text": "; ".join(claim.text for claim in proposal.action.assertions),
+        "reason": decision.reason if decision else None,
+        "rejectedBy": decision.author.name if decision else "",
+        "at": format_instant(decision.at if decision else proposal.opened_at),
+    }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]

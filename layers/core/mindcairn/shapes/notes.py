@@ -1,0 +1,225 @@
+"""Arguments and replies of the tools for notes, and of those that get and list any record."""
+
+import json
+from typing import Annotated, Any, Literal, NotRequired, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic_core import PydanticCustomError
+from typing_extensions import TypedDict
+
+from mindcairn.domain import limits
+from mindcairn.domain.names import canonical
+from mindcairn.domain.notes import Lane, TurnRole
+from mindcairn.shapes.arguments import (
+    Cursor,
+    Instant,
+    Label,
+    Limit,
+    Model,
+    Mutation,
+    Name,
+    Reason,
+    Reference,
+    Scoped,
+    Trimmed,
+    at_most_bytes,
+)
+from mindcairn.shapes.mutations import MutationReply
+from mindcairn.shapes.views import More, Reply
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be blank")
+    return text
+
+
+def _small(metadata: dict[str, Any]) -> dict[str, Any]:
+    if len(metadata_json(metadata).encode()) > limits.METADATA_BYTES:
+        message = f"the limit on metadata is {limits.METADATA_BYTES:,} bytes"
+        raise PydanticCustomError("too_large", message)
+    return metadata
+
+
+def metadata_json(metadata: dict[str, Any]) -> str:
+    return json.dumps(metadata, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def _id_in(value: Any) -> Any:
+    """A record as it was given out does as well as its id."""
+    return value.get("id", value.get("iri")) if isinstance(value, dict) else value
+
+
+RecordId = Annotated[Reference, BeforeValidator(_id_in), AfterValidator(canonical)]
+Content = Annotated[str, at_most_bytes(limits.NOTE_BYTES, "a note"), AfterValidator(_not_blank)]
+Tags = Annotated[
+    list[Annotated[Trimmed, at_most_bytes(limits.LABEL_BYTES, "a tag")]],
+    Field(max_length=limits.LABELS),
+]
+
+
+class _NoteFields(Model):
+    speaker: Name | None = None
+    role: TurnRole | None = None
+    conversation: Name | None = None
+    occurred_at: Instant | None = None
+    lane: Lane | None = None
+    tags: Tags | None = None
+    source: Reference | None = None
+    metadata: Annotated[dict[str, Any], AfterValidator(_small)] | None = None
+
+
+class NoteInput(_NoteFields):
+    content: Content
+
+
+class RememberArguments(Scoped, Mutation, _NoteFields):
+    content: Content | None = None
+    notes: list[NoteInput] | None = Field(
+        None, min_length=1, max_length=limits.NOTES, description="Several turns, in order."
+    )
+    dry_run: bool = False
+
+    @property
+    def inputs(self) -> list[NoteInput]:
+        """The notes. Fields given beside `notes` are defaults for them all."""
+        shared = {name: getattr(self, name) for name in _NoteFields.model_fields}
+        notes = self.notes or [NoteInput.model_construct(content=self.content or "")]
+        return [
+            note.model_copy(update={k: v for k, v in shared.items() if getattr(note, k) is None})
+            for note in notes
+        ]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.content is None) == (self.notes is None):
+            raise ValueError("give either content or notes")
+        return self
+
+
+class ForgetArguments(Scoped, Mutation):
+    id: RecordId
+    reason: Reason | None = None
+
+
+class GetArguments(Scoped):
+    id: RecordId
+
+
+ListKind = Literal["entity", "note", "conversation", "tag", "job", "space"]
+
+_KINDS_OF_FILTER: dict[str, ListKind] = {
+    "label": "entity",
+    **dict.fromkeys(("tags", "lane", "speaker", "author", "conversation", "start", "end"), "note"),
+    "status": "job",
+}
+
+
+class NoteFilters(Scoped):
+    tags: Tags | None = Field(None, description="Notes with all of these.")
+    lane: Lane | None = None
+    speaker: Name | None = None
+    author: Name | None = None
+    conversation: Name | None = None
+    start: Instant | None = Field(None, alias="from")
+    end: Instant | None = Field(None, alias="to")
+
+
+class ListArguments(NoteFilters):
+    kind: ListKind
+    label: Label | None = None
+    status: Literal["pending", "processed", "failed"] | None = None
+    limit: Limit = 20
+    cursor: Cursor | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, kind in _KINDS_OF_FILTER.items():
+            if getattr(self, name) is not None and kind != self.kind:
+                raise ValueError(
+                    f"{ListArguments.model_fields[name].alias} goes only with kind {kind}"
+                )
+        return self
+
+
+class RetryArguments(Mutation):
+    id: RecordId | None = None
+    """A failed job or note. Left out, every failed job."""
+
+
+class ReindexArguments(Mutation):
+    pass
+
+
+class KeptView(TypedDict):
+    id: str
+    deduplicated: bool
+    status: str
+
+
+class RememberReply(MutationReply, total=False):
+    notes: list[KeptView]
+    dryRun: bool
+    wouldPropose: list[dict[str, Any]]
+    """In a dry run: what the rules find. No model is called."""
+
+
+class ForgetReply(MutationReply, total=False):
+    id: str
+
+
+class NoteView(TypedDict, total=False):
+    id: str
+    content: str
+    speaker: str
+    role: str
+    conversation: str
+    occurredAt: str
+    recordedAt: str
+    lane: str
+    tags: list[str]
+    source: str
+    metadata: dict[str, Any]
+    scope: list[str]
+    author: str
+    authorId: str
+    status: str
+    reason: str
+    job: str
+    proposals: list[str]
+    nearCopyOf: str
+    forgotten: bool
+    forgottenAt: str
+    forgottenBecause: str | None
+
+
+class JobView(TypedDict):
+    id: str
+    job: str
+    status: str
+    createdAt: str
+    attempts: int
+    records: list[str]
+    progress: dict[str, Any]
+    reason: NotRequired[str]
+
+
+class GetReply(Reply, extra_items=Any):  # type: ignore[call-arg]
+    """The record's own fields stand beside these."""
+
+    kind: str
+    id: str
+
+
+class ListReply(Reply, More):
+    items: list[Any]
+
+
+class RetryReply(Reply):
+    retried: list[str]
+    remaining: bool
+
+
+class JobReply(MutationReply, total=False):
+    id: str
+    status: str
