@@ -136,12 +136,11 @@ def test_lists_page_in_order_and_filter(memory, is_settled):
 
 
 def test_a_dry_run_shows_what_would_be_proposed_and_stores_nothing(memory):
-    before = memory.items()
     reply = memory.remember(content="Orion depends on Kafka.", dryRun=True, requestId="r")
     assert [(each["s"], each["p"], each["o"]) for each in reply["wouldPropose"]] == [
         ("Orion", "dependsOn", "Kafka")
     ]
-    assert memory.items() == before
+    assert memory.service.items(str(memory.owner)) == {}
 
 
 def test_credentials_are_refused_by_kind_wherever_they_are_put(memory):

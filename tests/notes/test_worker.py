@@ -157,7 +157,7 @@ def test_reindexing_changes_the_model_while_search_goes_on(
     while memory.service.stack.pumps.pump_queue():
         memory.service.index()
         assert len(memory.recall(text="depot")["facts"]) == 13
-    assert memory.records(TRAILS) == []
+    assert {trail.model for trail in memory.records(TRAILS)} == {"another"}
     for space, count in zip(spaces, (14, 13), strict=False):
         reply = space.search(text="unrelated", limit=20)  # Every fixed vector is the same.
         assert (len(reply["results"]), reply.get("degraded")) == (count, None)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from mindcairn.cli import dev, doctor, tenant
+from mindcairn.cli import dev, doctor, tenant, transfer, trust
 from mindcairn.domain.errors import MindcairnError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command()(dev.dev)
 app.command()(doctor.doctor)
 app.add_typer(tenant.app, name="tenant")
+app.add_typer(trust.app)
+app.add_typer(transfer.app)
 
 
 def main() -> None:

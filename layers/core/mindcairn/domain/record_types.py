@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Final
 
+from mindcairn.domain import chain, findings, imports, outputs
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
 from mindcairn.domain.facts import Fact
@@ -21,8 +22,10 @@ FORMAT_VERSION: Final = 1
 _TRACKED: list[type[Tracked]] = [Entity, Episode, Fact, Note, Proposal, Space, Trail]
 _OTHERS: list[type[Record]] = [ApiKey, Harvest, Job, OutboxItem, Pointer, Tally, Tenant, Topic]
 
+_MORE = [*chain.RECORD_TYPES, *findings.RECORD_TYPES, *imports.RECORD_TYPES, *outputs.RECORD_TYPES]
+
 TRACKED_TYPES: Final = {each.TYPE: each for each in _TRACKED}
-RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS)}
+RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS, *_MORE)}
 
 
 def split_ref(ref: str) -> tuple[str, str]:

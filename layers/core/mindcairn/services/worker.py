@@ -8,6 +8,7 @@ from mindcairn.domain.owner import Owner
 from mindcairn.services.app import App
 from mindcairn.services.diagnostics import log_unexpected
 from mindcairn.services.indexer import EMBED_JOB, embed_again
+from mindcairn.services.integrity import scanning
 from mindcairn.services.jobs import requeue, save_job
 from mindcairn.services.notes.extraction import process_notes
 from mindcairn.services.notes.status import NOTE_JOB
@@ -16,6 +17,7 @@ from mindcairn.services.reindexing import REBUILD_JOB, REINDEX_JOB, rebuild_step
 
 # A step must be safe to repeat. It gives back the job processed, or advanced to its next step.
 STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
+    **scanning.STEPS,
     EMBED_JOB: embed_again,
     NOTE_JOB: process_notes,
     REBUILD_JOB: rebuild_step,

@@ -106,12 +106,12 @@ def _substance(pool: Pool) -> Values:
 
 
 def anchors(pool: Pool) -> list[Candidate]:
-    """The facts that answer best so far: those whose neighbours may hold the rest of the answer."""
+    """The facts that answer best so far. Their neighbours may hold the rest of the answer."""
     return best_first(each for each in pool if each.is_fact and each.match.score)[:ANCHORS]
 
 
 def _graph(pool: Pool) -> Values:
-    """Passes an anchor's score on through its entities for two hops, the less the busier each is."""
+    """Passes an anchor's score on for two hops: the busier an entity, the less gets through."""
     touching: defaultdict[str, list[Candidate]] = defaultdict(list)
     for each in pool:
         for end in each.document.hints.get("ends", ()):

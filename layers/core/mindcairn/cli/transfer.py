@@ -1,0 +1,5 @@
+"""`mindcairn export` and `import`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`mindcairn audit`, `erase` and `reindex`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Offloaded tool output."""
+
+from mindcairn.domain.records import Record
+
+RECORD_TYPES: list[type[Record]] = []

@@ -1,0 +1,1 @@
+"""`scan` and `undo`."""
