@@ -81,7 +81,8 @@ Parameters:
     Type: String
     Description: Pairs of a space's template and a role, separated by commas.
     Default: user-{sub}=writer
-  OAuthDefaultSpace: {Type: String, Default: "user-{sub}"}
+    AllowedPattern: "([^,]+= *(reader|proposer|writer|reviewer|admin) *,?)*"
+  OAuthDefaultSpace: {Type: String, Default: "", Description: Blank means the only space granted.}
   OAuthScopes: {Type: String, Default: ""}
   CognitoCallbackUrls:
     Type: String
@@ -94,7 +95,7 @@ Parameters:
 
   KeyRateLimit:
     Type: String
-    Description: Requests a second for each key. Blank takes the service's default.
+    Description: Requests a second for each key. Blank is no limit.
     Default: ""
     AllowedPattern: '([0-9]+(\.[0-9]+)?)?'
   StageRateLimit: {Type: Number, Default: 200, MinValue: 1}
@@ -245,7 +246,7 @@ Resources:
 
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
-    Metadata: {BuildMethod: makefile, WorkingDirectory: layers/core}
+    Metadata: {BuildMethod: makefile}
     Properties:
       LayerName: !Ref AWS::StackName
       ContentUri: layers/core

@@ -19,7 +19,7 @@ test-build: deploy-tools $(TOOLS)/runtime/.ready ## Lint, build and run the arti
 
 $(OWN_ENVIRONMENTS): $(TOOLS)/%/.ready: requirements/%.txt | $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(@D)
-	$(BIN)/uv pip install --quiet --python $(@D)/bin/python -r $<
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(@D)/bin/python -r $<
 	@touch $@
 
 # Lambda's runtime client, in a plain folder, so that a function can be run with no site-packages.

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import threading
 import time
-from concurrent.futures import Future
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -26,6 +26,7 @@ PYTHON = TOOLS / "python/bin" / Template().functions()["api"]["Runtime"]
 PACKAGE = ROOT / "layers/core/mindcairn"
 LEFT_OUT = ("cli/", "client/", "local/", "adapters/embedded_index/")
 ELF_MACHINES = {"x86_64": 62, "arm64": 183}
+NESTED = "AWS::Serverless::Application"
 LARGEST_BYTES = 150_000_000
 
 
@@ -66,25 +67,27 @@ def build(tmp_path_factory, run):
     return build
 
 
-def test_the_templates_pass_the_linter(run):
+@pytest.fixture(scope="module")
+def translate(run):
+    return partial(run, TOOLS / "sam/bin/python", Path(__file__).with_name("translate.py"))
+
+
+def test_sam_validates_the_template(run):
     assert "is a valid SAM Template" in run("sam", "validate", "--lint")
-    nested = Template().resources("AWS::Serverless::Application").values()
-    run("cfn-lint", *(each["Location"] for each in nested))
 
 
-def test_gradual_deployment_adds_a_rollback_and_no_cycle(run, tmp_path):
-    default = '    Default: "false"'
-    template = (ROOT / "template.yaml").read_text()
-    assert template.count(default) == 1
-    (tmp_path / "template.yaml").write_text(template.replace(default, '    Default: "true"'))
-    run("cfn-lint", "template.yaml", cwd=tmp_path)
-    script = (
-        "import json; from cfnlint.decode import cfn_yaml;"
-        "from cfnlint.template.transforms._sam import Transform;"
-        "t = Transform('template.yaml', cfn_yaml.load('template.yaml'), 'us-east-1');"
-        "assert not t.transform_template(); print(json.dumps(t.template()['Resources']))"
-    )
-    resources = json.loads(run(TOOLS / "sam/bin/python", "-c", script, cwd=tmp_path))
+def test_what_cloudformation_will_see_passes_the_linter(run, translate, tmp_path):
+    """SAM's own check skips nested stacks, and cycles that only the transform brings about."""
+    translated = tmp_path / "translated.json"
+    translated.write_text(translate("GradualDeployment=true"))
+    nested = [each["Location"] for each in Template().resources(NESTED).values()]
+    # The transform has used up GradualDeployment, which the linter then takes for unused.
+    run("cfn-lint", "--ignore-checks", "W2001", "--template", translated, *nested)
+
+
+def test_gradual_deployment_is_optional_and_rolls_back(translate):
+    assert "AWS::CodeDeploy" not in translate()
+    resources = json.loads(translate("GradualDeployment=true"))["Resources"]
     for function in ("ApiFunction", "McpFunction"):
         group = resources[f"{function}DeploymentGroup"]["Properties"]
         assert group["AlarmConfiguration"]["Alarms"] == [{"Name": {"Ref": "RollbackAlarm"}}]
@@ -148,7 +151,7 @@ def _sources(folder):
 
 def _invoke(folder, handler, environment, event):
     """Serves one event over Lambda's Runtime API, to a process with no site-packages."""
-    outcome, events = Future(), [event]
+    events, replies = [event], []
 
     class RuntimeApi(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -158,15 +161,16 @@ def _invoke(folder, handler, environment, event):
                 self.send_header("Lambda-Runtime-Aws-Request-Id", "sample")
                 self.send_header("Lambda-Runtime-Deadline-Ms", f"{(time.time() + 120) * 1000:.0f}")
                 self.send_header("Lambda-Runtime-Invoked-Function-Arn", "local")
+                self.send_header("Content-Type", "application/json")
                 self.send_header("Content-Length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body)
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            replies.append((self.path, json.loads(body)))
             self.send_response_only(202)
             self.end_headers()
-            outcome.set_result((self.path, json.loads(body)))
 
     with ThreadingHTTPServer(("127.0.0.1", 0), RuntimeApi) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -174,9 +178,11 @@ def _invoke(folder, handler, environment, event):
         command = [PYTHON, "-S", "-m", "awslambdaric", handler]
         with subprocess.Popen(command, cwd=folder, env=environment | address) as process:
             try:
-                path, reply = outcome.result(timeout=120)
+                process.wait(timeout=120)  # It ends when it is refused a second event.
             finally:
                 process.kill()
                 server.shutdown()
+    assert replies, "The runtime client ended without a reply."
+    [(path, reply)] = replies
     assert path.endswith("/invocation/sample/response"), reply
     return reply

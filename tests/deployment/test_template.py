@@ -6,11 +6,14 @@ import pytest
 from mindcairn.config import Config
 from mindcairn.domain.instants import SECOND
 from mindcairn.domain.jobs import LEASE
+from mindcairn.edge_config import EdgeConfig
 from mindcairn.local.template import Template, stack_folder
+from mindcairn.services.observation import Metric
 from tests.support.cloudformation import Deployment, allows
 
 ROOT = stack_folder()
 TEMPLATE = Template()
+SETTINGS = {*Config.model_fields, *EdgeConfig.model_fields}
 OPENAI = "https://api.openai.com/v1"
 OWN_SECRET = "arn:aws:secretsmanager:eu-west-1:123456789012:secret:keys-AbCdEf"
 OWN_DOMAIN = {
@@ -27,7 +30,7 @@ def deployed(**parameters):
 @pytest.fixture
 def config_of(monkeypatch):
     def config_of(function="api", **parameters):
-        for setting in Config.model_fields:
+        for setting in SETTINGS:
             monkeypatch.delenv(f"MINDCAIRN_{setting.upper()}", raising=False)
         for name, value in deployed(**parameters).environment(function).items():
             monkeypatch.setenv(name, value.replace("SignIn.Outputs.", "https://example.com/"))
@@ -41,13 +44,14 @@ def config_of(monkeypatch):
 def test_a_function_has_every_variable_that_it_requires(function, parameters, config_of):
     config = config_of(function, **parameters)
     assert (config.table, config.queue_url) == ("Table", "JobQueue")
+    assert bool(EdgeConfig().oauth_issuer) == (parameters == COGNITO)
 
 
 def test_every_setting_is_in_the_template_but_keys():
     prefixed = (name.partition("_") for name in deployed().environment("api"))
     given = {name.lower() for prefix, _, name in prefixed if prefix == "MINDCAIRN"}
-    keys = {name for name in Config.model_fields if name.endswith("_key")}
-    assert given >= Config.model_fields.keys() - keys - {"search_index"}
+    keys = {name for name in SETTINGS if name.endswith("_key")}
+    assert given == SETTINGS - keys - {"search_index"}
 
 
 @pytest.mark.parametrize(
@@ -125,3 +129,10 @@ def test_the_dashboard_is_json():
     )
     last = json.loads(dashboard["DashboardBody"])["widgets"][-1]["properties"]["metrics"][-1]
     assert last[2:] == ["DomainName", "ours", "ClientId", "123456789012"]
+
+
+def test_every_metric_is_shown_and_every_one_watched_is_emitted():
+    text = TEMPLATE.path.read_text() + (ROOT / "infra/monitoring.yaml").read_text()
+    shown = set(re.findall(r'\["Mindcairn", "(\w+)"', text))
+    alarmed = set(re.findall(r"Namespace: Mindcairn\s+MetricName: (\w+)", text))
+    assert alarmed < shown == {metric.value for metric in Metric}
