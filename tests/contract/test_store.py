@@ -16,7 +16,7 @@ from mindcairn.domain.owner import Owner
 from mindcairn.domain.records import Delete, Guard, Level, Pointer, Put, Range, Touch
 from mindcairn.services.ports.store import read_all
 from tests.support.faults import Faults, aws_error, cancellation
-from tests.support.ministack import ministack_client
+from tests.support.ministack import PROGRAM, ministack_client
 from tests.support.service import at_once
 
 ROWS = Range("ROWS")
@@ -28,10 +28,14 @@ def ministack(tmp_path_factory):
         yield client
 
 
-@pytest.fixture(params=["moto", "ministack"])
+@pytest.fixture
+def moto(service):
+    return service.app.store._client
+
+
+@pytest.fixture(params=["moto", *(["ministack"] if PROGRAM else [])])
 def client(request):
-    found = request.getfixturevalue("service" if request.param == "moto" else "ministack")
-    return found.app.store._client if request.param == "moto" else found
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -65,6 +69,11 @@ def held(store, owner, range_=ROWS, **options):
 
 def answer(**body):
     return AWSResponse("", 200, {}, None), body
+
+
+def test_ministack_takes_the_templates_table(ministack):
+    [index] = ministack.describe_table(TableName="Table")["Table"]["GlobalSecondaryIndexes"]
+    assert index["IndexName"] == items.DUE_INDEX
 
 
 def test_get_gives_what_exists(store, owner):
