@@ -1,9 +1,8 @@
-import threading
+import signal
 from functools import partial
 
 import pytest
 
-from mindcairn.api import deadline
 from mindcairn.domain.instants import DAY, SECOND, format_instant
 from tests.support.faults import aws_error
 from tests.support.mcp import call_tool, rpc
@@ -90,15 +89,13 @@ def test_a_failure_to_count_fails_no_request_and_loses_no_count(memory, clock, f
     assert list(requests(memory).values()) == [3]
 
 
-def test_a_count_that_hangs_fails_no_request(memory, faults, monkeypatch):
-    def hang(_):
-        waits.append("begun")
-        threading.Event().wait(20)
-        waits.append("ended")
+def test_a_count_that_outlasts_the_deadline_fails_no_request(memory, faults):
+    armed = []
 
-    waits = []
-    ping(memory)  # So that the next request has little to do before it is counted.
-    memory.service.app.clock = StoppedClock(memory.service.app.clock() + DAY)
-    monkeypatch.setattr(deadline, "DEADLINE_SECONDS", 1)
-    faults.on("UpdateItem", hang)
-    assert (ping(memory).status, waits) == (200, ["begun"])
+    def run_out_of_time(_):
+        armed.append(signal.getitimer(signal.ITIMER_REAL)[0] > 0)
+        if armed[-1]:
+            signal.raise_signal(signal.SIGALRM)
+
+    faults.on("UpdateItem", run_out_of_time)
+    assert (ping(memory).status, armed) == (200, [True])
