@@ -1,4 +1,4 @@
-// The official TypeScript client calls the eight fact tools, with a key of its own and no proxy.
+// The official TypeScript client calls the fact and note tools, sending the key itself.
 
 import assert from "node:assert/strict";
 
@@ -44,6 +44,13 @@ export async function callTools({ url, key }, version) {
   assert.deepEqual(objects(await about("Orion")).sort(), ["Lambda", "Valkey"]);
   await call("withdraw", { target: lambda });
   assert.deepEqual(objects(await about("Orion")), ["Valkey"]);
+
+  const [{ id }] = (await call("remember", { content: "Vega depends on Kafka." })).notes;
+  assert.equal((await call("get", { id })).id, id);
+  const finds = async () => (await call("search", { text: "Kafka" })).results.map((hit) => hit.id);
+  assert.ok((await finds()).includes(id));
+  await call("forget", { id });
+  assert.ok(!(await finds()).includes(id));
 
   const refused = await client.callTool({ name: "write", arguments: { facts: [] } });
   assert.deepEqual([refused.isError, refused.structuredContent.reason], [true, "invalid_input"]);
