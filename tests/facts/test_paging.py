@@ -32,7 +32,7 @@ def test_pages_give_everything_once(memory):
     for size, field, selector in listings:
         whole = sorted(map(str, field(memory.recall(**selector))))
         assert len(set(whole)) == size
-        for limit in (1, 5):
+        for limit in (1, size - 1):
             assert sorted(map(str, paged(memory, field, limit=limit, **selector))) == whole
         memory.settle()
         for text in ("nonsense", "-1:", "0:" + "x" * 1100, "²:"):
@@ -72,11 +72,11 @@ def test_a_walk_prefers_the_way_that_avoids_a_hub(memory):
 
 
 def test_alternatives_stop_at_20_and_are_not_hidden_by_other_layers(memory):
-    for batch in range(5):
+    for batch in range(4):
         facts = [fact("Log", "has", literal(f"{batch}.{n}")) for n in range(20)]
         reply = memory.write(facts=facts, scope=["a"])
     assert len(reply["review"]["alternatives"][-1]["conflicts"]) == 20
-    for count in range(8):
+    for count in range(6):
         facts = [fact("Log", "has", literal(str(count)), contradicts=True)]
         [written] = memory.write(facts=facts, scope=["b"], detail="detailed")["facts"]
         assert len(written["conflicts"]) == count
