@@ -4,22 +4,39 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mindcairn.domain.errors import InvalidInput
 from mindcairn.local.data_folder import CONNECTION, DEFAULT_FOLDER, DataFolder
 
+if TYPE_CHECKING:
+    from mindcairn.client import Mindcairn
+
 Url = Annotated[str | None, typer.Option(help="The service's URL; or set MINDCAIRN_URL.")]
 Key = Annotated[str | None, typer.Option(help="An API key or OAuth token; or set MINDCAIRN_KEY.")]
 Data = Annotated[Path | None, typer.Option(help="A local stack's folder; ./.mindcairn by default.")]
+Space = Annotated[
+    str | None, typer.Option(help="The space; or set MINDCAIRN_SPACE. By default, the key's own.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 @dataclass(frozen=True, slots=True)
 class Connection:
     url: str
     key: str = field(repr=False)
+
+
+def open_memory(
+    url: str | None, key: str | None, data: Path | None, space: str | None = None
+) -> "Mindcairn":
+    from mindcairn.client import Mindcairn  # Loads httpx, which `--help` is spared.
+
+    connection = resolve(url, key, data)
+    space = space or os.environ.get("MINDCAIRN_SPACE", "").strip() or "default"
+    return Mindcairn(connection.url, connection.key, space)
 
 
 def resolve(url: str | None, key: str | None, data: Path | None) -> Connection:

@@ -20,8 +20,21 @@ app.add_typer(trust.app)
 app.add_typer(transfer.app)
 
 
+_EXIT_CODES = {
+    **dict.fromkeys(("invalid_input", "too_large"), 2),
+    **dict.fromkeys(("unauthenticated", "forbidden"), 3),
+    "not_found": 4,
+}
+_TRY_AGAIN = 5
+
+
 def main() -> None:
     try:
         app()
-    except MindcairnError as error:
-        sys.exit(f"mindcairn: {error.message}")
+    except Exception as error:
+        from mindcairn import client  # Loads httpx, which `--help` is spared.
+
+        if not isinstance(error, MindcairnError | client.MindcairnError):
+            raise
+        print(f"mindcairn: {error.message}", file=sys.stderr)
+        sys.exit(_EXIT_CODES.get(error.reason, _TRY_AGAIN if error.retryable else 1))
