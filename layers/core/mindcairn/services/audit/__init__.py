@@ -1,0 +1,1 @@
+"""Reading the log of episodes, sealing it, and verifying it."""

@@ -1,0 +1,60 @@
+import pytest
+
+
+def tools(reply):
+    return [episode["tool"] for episode in reply["episodes"]]
+
+
+def paged(memory, **arguments):
+    found, cursor = [], {}
+    while True:
+        reply = memory.audit(limit=1, **arguments, **cursor)
+        found += tools(reply)
+        if "nextCursor" not in reply:
+            return found
+        cursor = {"cursor": reply["nextCursor"]}
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_episodes_are_listed_by_time_author_and_record(memory, clock, is_indexed):
+    handle = memory.add("Ana", "livesIn", "Lisbon")
+    clock.advance(seconds=5)
+    middle = clock.now()
+    note = memory.as_role("writer", name="scribe").note("Hello")
+    memory.withdraw(target=handle)
+    if is_indexed:
+        memory.service.index()
+
+    assert paged(memory) == ["withdraw", "remember", "write"]
+    assert paged(memory, record=handle["iri"]) == ["withdraw", "write"]
+    assert paged(memory, **{"from": middle}) == ["withdraw", "remember"]
+    assert paged(memory, to=middle) == paged(memory, record="Ana") == ["write"]
+    for filter_ in ({"author": "scribe"}, {"record": note}):
+        assert paged(memory, **filter_) == ["remember"]
+
+
+def test_an_episode_shows_its_diff_and_receipt(memory):
+    handle = memory.add("Ana", "livesIn", "Lisbon")
+    done = memory.withdraw(target=handle, requestId="once")
+
+    [episode] = memory.audit(episode=done["episode"]["iri"])["episodes"]
+
+    assert episode["changes"] == [
+        {
+            "record": handle["iri"],
+            "op": "changed",
+            "diff": {"retired": {"before": False, "after": True}},
+            "text": "Ana livesIn Lisbon",
+        }
+    ]
+    assert episode["author"] == "admin"
+    assert episode["receipt"]["request"]
+
+
+def test_audit_refuses_what_it_cannot_answer(memory):
+    assert memory.audit()["episodes"] == []
+    assert memory.as_role("reviewer").refusal("audit") == "forbidden"
+    assert memory.refusal("audit", record="Nobody") == "not_found"
+    assert memory.refusal("audit", episode="é" * 900) == "not_found"
+    assert memory.refusal("audit", cursor="?") == "invalid_input"
+    assert memory.refusal("audit", to="2020-01-01", **{"from": "2021-01-01"}) == "invalid_input"
