@@ -1,0 +1,32 @@
+"""Making a log fit to keep. It is masked, not refused: nobody edits a log to send it again."""
+
+import regex
+
+from mindcairn.domain.credentials import _PATTERNS, _PLACEHOLDER
+
+MASK = "[redacted]"
+
+_TERMINAL_CODE = regex.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+# A key is known by its first line, but all of it has to go, even if its last is cut off.
+_KEY_BLOCK = regex.compile(
+    r"(?<=-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----)"
+    r"(?:(?s:.){1,16000}?(?=-----END)|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,})+)"
+)
+_KEY_LINE = regex.compile(r"[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+(?=(?:\s|\\[nr])*$)")
+
+
+def without_terminal_codes(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text)
+
+
+def mask_credentials(text: str) -> tuple[str, int]:
+    """The text with its lines where they were, and how many credentials it held."""
+    text, count = _KEY_BLOCK.subn(lambda block: _KEY_LINE.sub(MASK, block[0]), text)
+    for pattern in _PATTERNS.values():
+        kept, position = [], 0
+        for match in pattern.finditer(text):
+            if not _PLACEHOLDER.search(match["secret"]):
+                kept.append(text[position : match.start("secret")])
+                position = match.end("secret")
+        text, count = MASK.join([*kept, text[position:]]), count + len(kept)
+    return text, count

@@ -1,0 +1,70 @@
+"""Arguments and replies of `offload` and `read_output`."""
+
+import re
+from typing import Annotated, NotRequired
+
+from pydantic import AfterValidator, Field
+from typing_extensions import TypedDict
+
+from mindcairn.domain import limits
+from mindcairn.domain.outputs import OUTPUT_BYTES
+from mindcairn.shapes.arguments import Cursor, Mutation, Name, ToolArguments, at_most_bytes
+from mindcairn.shapes.notes import RecordId
+from mindcairn.shapes.views import More, Reply
+
+_DAY_SECONDS = 86_400
+_SPAN = re.compile(r" *(\d{1,9}) *(?:([-:,]) *(\d{1,9})? *)?", re.ASCII)
+
+
+def span_of(text: str) -> tuple[int, int | None]:
+    """The first line and the last, which may be left open."""
+    if match := _SPAN.fullmatch(text):
+        first = int(match[1])
+        last = int(match[3]) if match[3] else None if match[2] else first
+        if 1 <= first <= (first if last is None else last):
+            return first, last
+    raise ValueError('give a line or a range, counting from 1: "12", "12-40" or "12-"')
+
+
+def _span(text: str) -> str:
+    span_of(text)
+    return text
+
+
+class OffloadArguments(Mutation):
+    content: Annotated[str, at_most_bytes(OUTPUT_BYTES, "offloaded output")]
+    command: Annotated[str, at_most_bytes(limits.LITERAL_BYTES, "a command")] | None = None
+    ttl_seconds: int = Field(7 * _DAY_SECONDS, ge=60, le=30 * _DAY_SECONDS)
+
+
+class ReadOutputArguments(ToolArguments):
+    id: RecordId
+    lines: Annotated[str, AfterValidator(_span)] | None = Field(
+        None, description='As in "120-180".'
+    )
+    find: Name | None = None
+    cursor: Cursor | None = None
+
+
+class _OutputReply(Reply):
+    id: str
+    totalLines: int
+    expiresAt: str
+
+
+class OffloadReply(_OutputReply):
+    summary: str
+    errorLines: int
+    redacted: int
+
+
+class MatchView(TypedDict):
+    line: int
+    text: str
+
+
+class ReadOutputReply(_OutputReply, More):
+    command: NotRequired[str]
+    firstLine: NotRequired[int]
+    text: NotRequired[str]
+    matches: NotRequired[list[MatchView]]
