@@ -8,63 +8,15 @@ turns that the ten facts returned were observed in; it is a hit if that share is
 """
 
 import argparse
-import json
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Self
 
+from benchmarks.locomo_data import Conversation, Question, read_conversations
 from benchmarks.scratch_stack import DevProcess, scratch_stack
 from mindcairn.domain.limits import BATCH
 
 TOOLS = ("recall", "recall_semantic")
 TOP = 10
-
-_TURN = re.compile(r"D\d+:\d+")
-_ANSWERABLE = (1, 2, 3, 4)
-
-Turns = set[str]
-
-
-@dataclass(frozen=True)
-class Question:
-    text: str
-    evidence: Turns
-
-    def recall(self, found: Iterable[Turns]) -> float:
-        return len(self.evidence & set().union(*found)) / len(self.evidence)
-
-
-@dataclass(frozen=True)
-class Conversation:
-    id: str
-    observations: dict[tuple[str, str], Turns]
-    """By speaker and text."""
-    questions: list[Question]
-
-    @classmethod
-    def of(cls, sample: dict[str, Any]) -> Self:
-        sessions = [each for each in sample["conversation"].values() if isinstance(each, list)]
-        turns = {turn["dia_id"] for session in sessions for turn in session}
-        observations: defaultdict[tuple[str, str], Turns] = defaultdict(set)
-        for session in sample["observation"].values():
-            for speaker, observed in session.items():
-                for text, cited in observed:
-                    observations[speaker, text] |= _turns_in(cited)
-        questions = [
-            Question(each["question"], evidence)
-            for each in sample["qa"]
-            if each["category"] in _ANSWERABLE and (evidence := _turns_in(each["evidence"]) & turns)
-        ]
-        return cls(sample["sample_id"], observations, questions)
-
-
-def _turns_in(cited: object) -> Turns:
-    """Citations come as a string or as a list, and either may name several turns."""
-    return set(_TURN.findall(str(cited)))
 
 
 def load(stack: DevProcess, conversation: Conversation) -> None:
@@ -97,7 +49,7 @@ def main() -> None:
     )
     parser.add_argument("locomo", type=Path, help="a file in the layout of locomo10.json")
     arguments = parser.parse_args()
-    conversations = list(map(Conversation.of, json.loads(arguments.locomo.read_bytes())))
+    conversations = read_conversations(arguments.locomo)
     asked = [(each, question) for each in conversations for question in each.questions]
     stored = sum(len(each.observations) for each in conversations)
     print(f"{stored} observations, {len(asked)} questions, top {TOP}")
