@@ -4,7 +4,8 @@ import sys
 
 import typer
 
-from mindcairn.cli import dev, doctor, tenant, transfer, trust
+from mindcairn import client
+from mindcairn.cli import demo, dev, doctor, tenant, terminal, transfer, trust
 from mindcairn.domain.errors import MindcairnError
 
 app = typer.Typer(
@@ -14,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_show_locals=False,  # They would show keys and memory text.
 )
 app.command()(dev.dev)
+app.command()(demo.demo)
 app.command()(doctor.doctor)
 app.add_typer(tenant.app, name="tenant")
 app.add_typer(trust.app)
@@ -31,10 +33,6 @@ _TRY_AGAIN = 5
 def main() -> None:
     try:
         app()
-    except Exception as error:
-        from mindcairn import client  # Loads httpx, which `--help` is spared.
-
-        if not isinstance(error, MindcairnError | client.MindcairnError):
-            raise
-        print(f"mindcairn: {error.message}", file=sys.stderr)
+    except (MindcairnError, client.MindcairnError) as error:
+        terminal.say(f"mindcairn: {error.message}", stderr=True)
         sys.exit(_EXIT_CODES.get(error.reason, _TRY_AGAIN if error.retryable else 1))

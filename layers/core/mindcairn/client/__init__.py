@@ -1,6 +1,6 @@
 """The Python SDK. It needs only httpx, and loads none of the service's code."""
 
-from mindcairn.client.clients import Mindcairn
+from mindcairn.client.clients import AsyncMindcairn, Mindcairn
 from mindcairn.client.errors import (
     Conflict,
     Forbidden,
@@ -12,8 +12,10 @@ from mindcairn.client.errors import (
     Unauthenticated,
     Unavailable,
 )
+from mindcairn.client.options import entity, literal
 
 __all__ = [
+    "AsyncMindcairn",
     "Conflict",
     "Forbidden",
     "InvalidInput",
@@ -24,4 +26,6 @@ __all__ = [
     "TooLarge",
     "Unauthenticated",
     "Unavailable",
+    "entity",
+    "literal",
 ]

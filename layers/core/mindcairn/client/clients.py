@@ -1,45 +1,113 @@
-"""The clients. They differ only in how they wait."""
+"""The two clients. They differ only in how they wait."""
 
+import asyncio
+import copy
 import time
-from collections.abc import Mapping
-from typing import Any, Self
-from urllib.parse import quote, urlsplit
+from collections.abc import AsyncIterator, Iterator, Mapping
+from typing import Any, ClassVar, Generic, Self, TypeVar, Unpack
 
 import httpx
 
 from mindcairn import __version__
-from mindcairn.client.errors import MindcairnError
+from mindcairn.client.errors import MindcairnError, Unavailable
 from mindcairn.client.exchange import Exchange, Json
+from mindcairn.client.methods import Items, Methods
+from mindcairn.client.options import Where
+from mindcairn.client.prefetch import context_in, search_for
+from mindcairn.client.settings import resolve, variable
+
+Http = TypeVar("Http", httpx.Client, httpx.AsyncClient)
+
+_POLL_SECONDS = 0.2
 
 
-class Mindcairn:
+class _Client(Methods, Generic[Http]):
+    _HTTP: ClassVar[Any]
+
     def __init__(
-        self, url: str, key: str, space: str = "default", *, timeout: float = 35, retries: int = 4
+        self,
+        url: str | None = None,
+        key: str | None = None,
+        space: str | None = None,
+        *,
+        timeout: float = 35,
+        retries: int = 4,
+        transport: httpx.BaseTransport | httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        self.url, self.space, self._retries = url.rstrip("/"), space, retries
-        self._http = httpx.Client(
-            base_url=url,
-            headers={"Authorization": f"Bearer {key}", "User-Agent": f"mindcairn/{__version__}"},
-            timeout=timeout,
-            trust_env=urlsplit(url).hostname not in ("127.0.0.1", "localhost", "::1"),
+        """What is left out comes from MINDCAIRN_URL, _KEY and _SPACE, then from ./.mindcairn."""
+        connection = resolve(url, key)
+        self.url = connection.url
+        self.space = space or variable("SPACE") or "default"
+        self._timeout, self._retries = timeout, retries
+        self._http: Http = self._HTTP(
+            base_url=self.url,
+            headers={
+                "Authorization": f"Bearer {connection.key}",
+                "Accept": "application/json",
+                "User-Agent": f"mindcairn/{__version__}",
+            },
+            trust_env=not connection.is_local,  # A proxy cannot reach this machine's loopback.
+            transport=transport,
         )
 
-    @property
-    def space_path(self) -> str:
-        return f"/v1/spaces/{quote(self.space, safe='')}"
+    def in_space(self, space: str) -> Self:
+        """A client for another space, on the same connections."""
+        other = copy.copy(self)
+        other.space = space
+        return other
 
-    def call(self, tool: str, /, **arguments: Any) -> Json:
-        """Any tool, with its arguments spelled as in JSON."""
-        return self.request("POST", f"{self.space_path}/{tool}", arguments)
+    def _hurried(self, timeout: float) -> Self:
+        other = copy.copy(self)
+        other._timeout, other._retries = timeout, 0
+        return other
+
+    def _exchange(self, method: str, path: str, body: Mapping[str, Any] | None) -> Exchange:
+        return Exchange(self._http, method, path, body, self._timeout, self._retries)
+
+    def _require_time(self, deadline: float) -> None:
+        if time.monotonic() > deadline:
+            message = f"Background work in {self.space} has not finished. See `mindcairn doctor`."
+            raise Unavailable(message, reason="timeout", retryable=True)
+
+
+class Mindcairn(_Client[httpx.Client]):
+    _HTTP = httpx.Client
 
     def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
         """Any route. For GET and DELETE, `body` is sent as the query."""
-        exchange = Exchange(self._http, method, path, body, self._retries)
+        exchange = self._exchange(method, path, body)
         while True:
             try:
                 return exchange.reply(self._http.send(exchange.request))
             except (MindcairnError, httpx.RequestError) as failure:
                 time.sleep(exchange.pause_after(failure))
+
+    def pages(self, method: str, path: str, body: Mapping[str, Any], items: Items) -> Iterator[Any]:
+        """The items of any route that pages, fetched as they are needed."""
+        asked: Mapping[str, Any] | None = body
+        while asked is not None:
+            reply = self.request(method, path, asked)
+            yield from items(reply)
+            asked = _next_page(body, reply)
+
+    def prefetch(
+        self, turn: str, *, max_tokens: int = 600, timeout: float = 2, **where: Unpack[Where]
+    ) -> str:
+        """Markdown for a prompt; or "" if memory is unsure, slow or down."""
+        if not turn.strip():
+            return ""
+        try:
+            asked = search_for(turn, max_tokens, where)
+            return context_in(self._hurried(timeout).call("search", **asked), turn)
+        except Unavailable:
+            return ""
+
+    def settle(self, timeout: float = 120) -> None:
+        """Waits for the space's background work, such as extraction. Reads never need this."""
+        deadline = time.monotonic() + timeout
+        while self.status()["pending"]:
+            self._require_time(deadline)
+            time.sleep(_POLL_SECONDS)
 
     def close(self) -> None:
         self._http.close()
@@ -49,3 +117,59 @@ class Mindcairn:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class AsyncMindcairn(_Client[httpx.AsyncClient]):
+    """`Mindcairn` for asyncio: await its methods, and use `async for` on those that page."""
+
+    _HTTP = httpx.AsyncClient
+
+    async def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Json:
+        exchange = self._exchange(method, path, body)
+        while True:
+            try:
+                return exchange.reply(await self._http.send(exchange.request))
+            except (MindcairnError, httpx.RequestError) as failure:
+                await asyncio.sleep(exchange.pause_after(failure))
+
+    async def pages(
+        self, method: str, path: str, body: Mapping[str, Any], items: Items
+    ) -> AsyncIterator[Any]:
+        asked: Mapping[str, Any] | None = body
+        while asked is not None:
+            reply = await self.request(method, path, asked)
+            for item in items(reply):
+                yield item
+            asked = _next_page(body, reply)
+
+    async def prefetch(
+        self, turn: str, *, max_tokens: int = 600, timeout: float = 2, **where: Unpack[Where]
+    ) -> str:
+        if not turn.strip():
+            return ""
+        try:
+            asked = search_for(turn, max_tokens, where)
+            return context_in(await self._hurried(timeout).call("search", **asked), turn)
+        except Unavailable:
+            return ""
+
+    async def settle(self, timeout: float = 120) -> None:
+        deadline = time.monotonic() + timeout
+        while (await self.status())["pending"]:
+            self._require_time(deadline)
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+
+def _next_page(body: Mapping[str, Any], reply: Json) -> Json | None:
+    holder = (reply.get("lookups") or [reply])[0]  # A lookup has a cursor of its own.
+    cursor = reply.get("nextCursor") or holder.get("nextCursor")
+    return {**body, "cursor": cursor} if cursor else None

@@ -26,17 +26,20 @@ class Exchange:
         method: str,
         path: str,
         body: Mapping[str, Any] | None,
+        timeout: float,
         retries: int,
     ) -> None:
         method, body = method.upper(), body or {}
         if method in ("GET", "DELETE"):
             query = {name: value for name, value in body.items() if value is not None}
-            self.request = http.build_request(method, path, params=query or None)
+            self.request = http.build_request(method, path, params=query or None, timeout=timeout)
         else:
             headers = {"Content-Type": "application/json"}
             if body.get("requestId") is None:  # Every attempt has the same one, so one counts.
                 headers["Idempotency-Key"] = str(uuid.uuid4())
-            self.request = http.build_request(method, path, content=_encoded(body), headers=headers)
+            self.request = http.build_request(
+                method, path, content=_encoded(body), headers=headers, timeout=timeout
+            )
         self._is_repeatable = (method, path) not in _NOT_REPEATABLE
         self._retries = retries
         self._failures = 0
@@ -75,7 +78,9 @@ def _encoded(body: Mapping[str, Any]) -> bytes:
         raise InvalidInput(message, reason="invalid_input") from None
 
 
-def _plain(value: object) -> str:
+def _plain(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, date):
         return value.isoformat()
     raise TypeError(f"there is a {type(value).__name__} among them")

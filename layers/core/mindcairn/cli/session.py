@@ -1,0 +1,83 @@
+"""Gives a command the options that every command has, and a client made from them."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from json import detect_encoding
+from pathlib import Path
+from typing import Annotated, Any, Concatenate, TypeVar
+
+import typer
+
+from mindcairn.cli import terminal
+from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.client import Mindcairn
+
+R = TypeVar("R")
+
+Scope = Annotated[
+    list[str] | None, typer.Option(metavar="LAYER", help="Keep to this layer. Repeatable.")
+]
+Reason = Annotated[str | None, typer.Option(help="Why; it is kept in the history.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
+Limit = Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")]
+
+
+@dataclass
+class Session:
+    as_json: Json = False
+    space: Space = None
+    url: Url = None
+    key: Key = None
+    data: Data = None
+
+    @cached_property
+    def memory(self) -> Mindcairn:
+        return open_memory(self.url, self.key, self.data, self.space)
+
+    @cached_property
+    def tenant(self) -> Mindcairn:
+        """For routes that have no space, which spares asking for the key's own."""
+        return open_memory(self.url, self.key, self.data, self.space or "default")
+
+    def show(self, reply: R, for_people: Callable[[R], object]) -> None:
+        (terminal.print_json if self.as_json else for_people)(reply)
+
+    def show_items(
+        self, name: str, items: Iterable[R], limit: int, for_people: Callable[[list[R]], object]
+    ) -> None:
+        taken = list(islice(items, limit + 1 if limit else None))
+        shown, is_cut = taken[: limit or None], 0 < limit < len(taken)
+        self.show({name: shown, "truncated": is_cut}, lambda _: for_people(shown))
+        if is_cut and not self.as_json:
+            terminal.warn(f"These are the first {limit}. For all, pass --limit 0.")
+
+
+def connected(command: Callable[Concatenate[Session, ...], None]) -> Callable[..., None]:
+    """Swaps the command's first parameter for the fields of a `Session`, as options."""
+    shared = inspect.signature(Session).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    def run(**given: Any) -> None:
+        command(Session(**{name: given.pop(name) for name in shared}), **given)
+
+    options = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in shared.values()]
+    run.__signature__ = inspect.Signature([*own, *options])  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in (*own, *options)}
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    return run
+
+
+def read_text(source: Path) -> str:
+    """A file's text, or standard input's for `-`, in whichever Unicode it was saved."""
+    try:
+        raw = typer.get_binary_stream("stdin").read() if str(source) == "-" else source.read_bytes()
+    except OSError as error:
+        raise typer.BadParameter(f"Cannot read {source}: {error.strerror}.") from None
+    try:
+        return raw.decode(detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        number = raw[: error.start].count(b"\n") + 1
+        raise typer.BadParameter(f"Line {number} of {source} is not UTF-8. Save it so.") from None

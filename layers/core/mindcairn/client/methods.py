@@ -1,0 +1,245 @@
+"""The typed methods, written once for both clients. Replies are the service's JSON."""
+
+# mypy: disable-error-code="no-any-return"
+# (Each returns a value or an awaitable, as its client does: see waiting.py.)
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+from urllib.parse import quote
+
+from mindcairn.client import options as o
+from mindcairn.client.exchange import Json
+from mindcairn.client.options import Entity, Handle, spelled
+from mindcairn.client.waiting import paged, single
+
+if TYPE_CHECKING:
+    from mindcairn.shapes import administration, mutations, notes, views
+    from mindcairn.shapes.recall import RecallReply
+    from mindcairn.shapes.review import ReviewReply
+    from mindcairn.shapes.search import RelateReply, SearchReply
+
+Items = Callable[[Json], Sequence[Any]]
+
+_PAGE = 100
+
+
+class Methods(ABC):
+    space: str
+
+    @abstractmethod
+    def request(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any: ...
+
+    @abstractmethod
+    def pages(self, method: str, path: str, body: Mapping[str, Any], items: Items) -> Any: ...
+
+    @property
+    def space_path(self) -> str:
+        return f"/v1/spaces/{quote(self.space, safe='')}"
+
+    @single
+    def call(self, tool: str, /, **arguments: Any) -> Json:
+        """Any tool, with its arguments spelled as in JSON."""
+        return self.request("POST", f"{self.space_path}/{tool}", arguments)
+
+    @single
+    def write(
+        self,
+        s: Entity,
+        p: str,
+        o: Entity,
+        *,
+        effective: o.Interval | None = None,
+        spike: o.Spike | None = None,
+        contradicts: bool = False,
+        **options: Unpack[o.Change],
+    ) -> mutations.WriteReply:
+        """Stores a fact beside any other values. To replace one, use `revise`."""
+        more = {"effective": effective, "spike": spike, "contradicts": contradicts}
+        return self._tool("write", options, facts=[{"s": s, "p": p, "o": o, **more}])
+
+    @single
+    def write_all(
+        self, facts: Sequence[o.Fact | tuple[Entity, str, Entity]], **options: Unpack[o.Change]
+    ) -> mutations.WriteReply:
+        """Stores up to 20 facts, all or none."""
+        sent = [
+            each if isinstance(each, Mapping) else dict(zip("spo", each, strict=True))
+            for each in facts
+        ]
+        return self._tool("write", options, facts=sent)
+
+    @single
+    def revise(
+        self, target: Handle, replacement: Entity, **options: Unpack[o.Revise]
+    ) -> mutations.ReviseReply:
+        return self._tool("revise", options, target=target, replacement=replacement)
+
+    @single
+    def withdraw(
+        self,
+        target: Handle | None = None,
+        *,
+        subject: Entity | None = None,
+        p: str | None = None,
+        **options: Unpack[o.Reasoned],
+    ) -> mutations.WithdrawReply:
+        """Takes back one fact, or those of a subject, or of its predicate."""
+        return self._tool("withdraw", options, target=target, subject=subject, p=p)
+
+    @single
+    def judge(
+        self, target: Handle, mode: Literal["strengthen", "weaken"], **options: Unpack[o.Change]
+    ) -> mutations.JudgeReply:
+        return self._tool("judge", options, ratings=[{"target": target, "mode": mode}])
+
+    @single
+    def place(
+        self,
+        *targets: Handle,
+        add: Sequence[str] = (),
+        remove: Sequence[str] = (),
+        **options: Unpack[o.Change],
+    ) -> mutations.PlaceReply:
+        edits = [{"target": each, "add": add, "remove": remove} for each in targets]
+        return self._tool("place", options, edits=edits)
+
+    @single
+    def unify(
+        self, source: Handle, target: Handle, *, request_id: str | None = None
+    ) -> mutations.UnifyReply:
+        return self._tool("unify", source=source, target=target, requestId=request_id)
+
+    @single
+    def search(self, text: str, **options: Unpack[o.Search]) -> SearchReply:
+        return self._tool("search", options, text=text)
+
+    @single
+    def recall(self, text: str | None = None, **options: Unpack[o.Recall]) -> RecallReply:
+        """Give one of `text`, `iris`, `labels`, `around` and `history`."""
+        return self._tool("recall", options, text=text)
+
+    @single
+    def recall_semantic(
+        self, text: str, *, labels: Sequence[str] = (), **options: Unpack[o.Ranked]
+    ) -> RecallReply:
+        return self._tool("recall_semantic", options, text=text, labels=labels)
+
+    @paged
+    def facts(self, entity: str, **options: Unpack[o.Lookup]) -> Iterator[views.FactView]:
+        """Every current fact that touches the entity."""
+        return self._tool_pages("recall", _looked_up, options, iris=[entity])
+
+    @paged
+    def history(self, of: str, **options: Unpack[o.Read]) -> Iterator[views.FactView]:
+        """Every fact that an entity has had, or every version of a fact."""
+        return self._tool_pages("recall", itemgetter("facts"), options, history=of)
+
+    @single
+    def relate(
+        self, one: str, other: str, *, max_hops: int = 4, **options: Unpack[o.Read]
+    ) -> RelateReply:
+        return self._tool("relate", options, **{"from": one, "to": other, "maxHops": max_hops})
+
+    @single
+    def remember(
+        self, content: str | Sequence[Mapping[str, Any]], **options: Unpack[o.Remember]
+    ) -> notes.RememberReply:
+        """Stores a note, or up to 50. For several, the options are defaults."""
+        if isinstance(content, str):
+            return self._tool("remember", options, content=content)
+        return self._tool("remember", options, notes=[*map(spelled, content)])
+
+    @single
+    def forget(self, id: str, **options: Unpack[o.Reasoned]) -> notes.ForgetReply:
+        return self._tool("forget", options, id=id)
+
+    @single
+    def get(self, id: Handle, **options: Unpack[o.Read]) -> Json:
+        """A note, fact, proposal or job."""
+        return self._tool("get", options, id=id)
+
+    @paged
+    def list(self, kind: notes.ListKind, **options: Unpack[o.Browse]) -> Iterator[Json]:
+        return self._tool_pages("list", itemgetter("items"), options, kind=kind)
+
+    @paged
+    def proposals(
+        self,
+        status: Literal["open", "accepted", "rejected", "dismissed"] = "open",
+        *,
+        min_confidence: float = 0,
+        **options: Unpack[o.Read],
+    ) -> Iterator[views.ProposalView]:
+        wanted = {"status": status, "minConfidence": min_confidence}
+        return self._tool_pages("proposals", itemgetter("proposals"), options, **wanted)
+
+    @single
+    def review(
+        self,
+        id: str,
+        decision: o.Decision,
+        *,
+        reason: str | None = None,
+        keep_both: bool = False,
+        dry_run: bool = False,
+        request_id: str | None = None,
+    ) -> ReviewReply:
+        decided = {"id": id, "decision": decision, "reason": reason, "keepBoth": keep_both}
+        return self._tool("review", decisions=[decided], dryRun=dry_run, requestId=request_id)
+
+    @single
+    def status(self) -> administration.SpaceReply:
+        """The space's settings and counts, and how much background work is `pending`."""
+        return self.request("GET", self.space_path)
+
+    @single
+    def configure(self, /, **settings: object) -> administration.SpaceReply:
+        return self.request("PATCH", self.space_path, spelled(settings))
+
+    @single
+    def retry(self, id: str | None = None) -> notes.RetryReply:
+        """Runs a failed job or note again; with no id, every failed job."""
+        return self._tool("retry", id=id)
+
+    @paged
+    def spaces(self) -> Iterator[administration.SpaceRow]:
+        return self.pages("GET", "/v1/spaces", {}, itemgetter("spaces"))
+
+    @paged
+    def keys(self) -> Iterator[administration.KeyView]:
+        return self.pages("GET", "/v1/keys", {}, itemgetter("keys"))
+
+    @single
+    def create_key(
+        self,
+        name: str,
+        grants: Mapping[str, str],
+        *,
+        default_space: str | None = None,
+        default_scope: Sequence[str] | None = None,
+        expires_at: o.Instant | None = None,
+    ) -> administration.NewKeyReply:
+        more = {"defaultSpace": default_space, "defaultScope": default_scope}
+        body = {"name": name, "grants": grants, "expiresAt": expires_at, **more}
+        return self.request("POST", "/v1/keys", body)
+
+    @single
+    def revoke_key(self, id: str) -> administration.RevokedReply:
+        return self.request("DELETE", f"/v1/keys/{quote(id, safe='')}")
+
+    def _tool(self, name: str, options: Mapping[str, object] | None = None, /, **sent: Any) -> Any:
+        return self.request("POST", f"{self.space_path}/{name}", spelled(options or {}) | sent)
+
+    def _tool_pages(
+        self, name: str, items: Items, options: Mapping[str, object], /, **sent: Any
+    ) -> Any:
+        body = {"limit": _PAGE} | spelled(options) | sent
+        return self.pages("POST", f"{self.space_path}/{name}", body, items)
+
+
+def _looked_up(reply: Json) -> Sequence[Any]:
+    return reply["lookups"][0]["facts"]

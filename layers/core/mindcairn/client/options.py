@@ -1,0 +1,125 @@
+"""The optional arguments of the typed methods. Each is sent under its camelCase name."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from typing import Any, Literal, Required, TypedDict
+
+Instant = str | date
+"""A date, or a time with an offset."""
+Entity = str | Mapping[str, Any]
+"""A name, or an object such as `entity` and `literal` make."""
+Handle = str | Mapping[str, Any]
+"""A fact's `target`, an id, or an entity's name."""
+Interval = Mapping[Literal["from", "to"], Instant]
+Spike = Literal["Signal", "Pattern", "Insight", "Knowledge"]
+Lane = Literal["evidence", "experience", "synthesis", "belief"]
+Decision = Literal["accept", "reject", "dismiss"]
+
+
+def entity(name: str, *labels: str, aliases: Sequence[str] = ()) -> Entity:
+    return {"name": name, "labels": list(labels), "aliases": list(aliases)}
+
+
+def literal(value: object) -> Entity:
+    """A plain value, such as a port or a date, where a string would name an entity."""
+    return {"kind": "literal", "value": str(value)}
+
+
+class Fact(TypedDict, total=False):
+    s: Required[Entity]
+    p: Required[str]
+    o: Required[Entity]
+    spike: Spike
+    contradicts: bool
+    effective: Interval
+
+
+class Read(TypedDict, total=False):
+    scope: Sequence[str] | None
+    detail: Literal["concise", "detailed"]
+
+
+class Change(Read, total=False):
+    request_id: str
+
+
+class Reasoned(Change, total=False):
+    reason: str | None
+
+
+class Revise(Reasoned, total=False):
+    spike: Spike
+    contradicts: bool
+    effective: Interval | None
+
+
+class Ranked(Read, total=False):
+    effective_at: Instant | None
+    limit: int
+
+
+class Recall(Ranked, total=False):
+    iris: Sequence[str]
+    labels: Sequence[str]
+    around: str
+    history: str
+    hops: int
+    p: Sequence[str]
+    depth: int
+    direction: Literal["both", "outgoing", "incoming"]
+    known_at: Instant | None
+    cursor: str
+
+
+class Lookup(Read, total=False):
+    effective_at: Instant | None
+    known_at: Instant | None
+
+
+class _About(TypedDict, total=False):
+    speaker: str | None
+    conversation: str | None
+    lane: Lane | None
+    tags: Sequence[str] | None
+
+
+class Remember(Change, _About, total=False):
+    role: Literal["user", "assistant", "tool"] | None
+    occurred_at: Instant | None
+    source: str | None
+    metadata: Mapping[str, Any]
+    dry_run: bool
+
+
+class NoteFilters(Read, _About, total=False):
+    author: str | None
+    from_: Instant | None
+    to: Instant | None
+
+
+class Browse(NoteFilters, total=False):
+    label: str | None
+    status: Literal["pending", "processed", "failed"] | None
+
+
+class Where(NoteFilters, total=False):
+    kinds: Sequence[Literal["fact", "note"]]
+    spaces: Sequence[str]
+
+
+class Search(Where, total=False):
+    limit: int
+    max_tokens: int
+    scoring_instant: Instant
+    abstain: bool
+    format: Literal["json", "markdown"]
+
+
+def spelled(options: Mapping[str, object]) -> dict[str, Any]:
+    """`max_tokens` as `maxTokens`, and `from_` as `from`."""
+    return {_camel(name): value for name, value in options.items()}
+
+
+def _camel(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(map(str.capitalize, rest))
