@@ -11,6 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mindcairn import __version__
+from mindcairn.api import console
 from mindcairn.api.arguments import parse_json
 from mindcairn.api.gate import Gate
 from mindcairn.api.openapi import openapi_document
@@ -41,7 +42,7 @@ def http_app(gate: Gate) -> Starlette:
     public = [Route("/health", health), Route("/openapi.json", openapi)]
     public += [Route(RESOURCE_METADATA + path, metadata) for path in ("", "/mcp", "/mcp/{space}")]
     routes = [Route(path, _endpoint(gate, ops), methods=list(ops)) for path, ops in by_path.items()]
-    return web_app(gate.site, [*public, *routes])
+    return web_app(gate.site, [*public, *routes, *console.ROUTES])
 
 
 def _endpoint(gate: Gate, by_method: Mapping[str, Operation[Any]]) -> Endpoint:
