@@ -2,6 +2,20 @@
 
 from typing import Any
 
-from mindcairn.api.operation import Operation
+from mindcairn.api.operation import Hint, Operation
+from mindcairn.domain.access import Role
+from mindcairn.services.integrity.undoing import undo
+from mindcairn.shapes import integrity
 
-TOOLS: list[Operation[Any]] = []
+TOOLS: list[Operation[Any]] = [
+    Operation(
+        "undo",
+        undo,
+        integrity.UndoArguments,
+        integrity.UndoReply,
+        Role.REVIEWER,
+        "Reverse a mistaken change, unify included, by the episode in its reply. History is kept. "
+        "If later changes depend on it, the error lists them.",
+        Hint.DESTRUCTIVE,
+    ),
+]

@@ -1,0 +1,1 @@
+"""Reversing an episode by a new one, from its textless diff and the records as they are."""
