@@ -25,4 +25,5 @@ def as_known(error: Exception) -> MindcairnError:
 
 
 def status_of(error: MindcairnError) -> int:
-    return STATUSES.get(type(error), 503 if error.retryable else 500)
+    known = (status for kind, status in STATUSES.items() if isinstance(error, kind))
+    return next(known, 503 if error.retryable else 500)

@@ -17,11 +17,12 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from mindcairn.api.errors import as_known, envelope, status_of
+from mindcairn.api.errors import as_known, status_of
 from mindcairn.api.site import Site, cors_headers, preflight_headers
 from mindcairn.domain.errors import Forbidden, InvalidInput, MindcairnError, NotFound
 from mindcairn.services import observation
 from mindcairn.services.observation import Metric
+from mindcairn.shapes.presenting import envelope
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 LambdaHandler = Callable[[dict[str, Any], Any], dict[str, Any]]

@@ -135,6 +135,10 @@ class UnifyArguments(Mutation):
     source: EntityHandle
     target: EntityHandle
 
+    @property
+    def names(self) -> list[str]:
+        return [self.source.iri, self.target.iri]
+
 
 class MutationReply(Reply):
     noop: bool

@@ -86,7 +86,7 @@ TOOLS: list[Operation[Any]] = [
     ),
     Operation(
         "place",
-        place,
+        governed(place, gate.place_action, mutations.PlaceReply),
         mutations.PlaceArguments,
         mutations.PlaceReply,
         Role.WRITER,
@@ -96,7 +96,7 @@ TOOLS: list[Operation[Any]] = [
     ),
     Operation(
         "unify",
-        unify,
+        governed(unify, gate.unify_action, mutations.UnifyReply),
         mutations.UnifyArguments,
         mutations.UnifyReply,
         Role.WRITER,

@@ -22,7 +22,7 @@ def has_evidence(candidate: Candidate, least_cosine: float) -> bool:
     """Whether anything ties it to the query, rather than only preferring it to others."""
     is_near = (candidate.cosine or 0) >= least_cosine and "vector" in candidate.parts
     return is_near or not candidate.parts.keys().isdisjoint(
-        ("keyword", "context", "trail", "graph")
+        ("keyword", "context", "trail", "graph", "feedback")
     )
 
 

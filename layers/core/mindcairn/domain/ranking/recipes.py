@@ -52,7 +52,7 @@ KEYWORDS: Final = recipe_of("keyword", "phrase", "exact", "standing")
 SEMANTIC: Final = {**KEYWORDS, **recipe_of("vector", "trail")}
 # docs/search.md has the ablation that decided which are in.
 SEARCH: Final = {
-    **SEMANTIC,
+    **recipe_of("keyword", "exact", "vector", "trail", "standing"),
     **recipe_of(
         "context", "speaker", "date", "substance", "graph", "recency", "neighbours", "rerank"
     ),

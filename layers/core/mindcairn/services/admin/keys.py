@@ -24,8 +24,8 @@ from mindcairn.shapes.administration import (
 )
 from mindcairn.shapes.arguments import instant_of
 
-# How long another container may go on trusting a key that has been revoked.
-_TRUSTED_FOR = 20 * SECOND
+# How long another container may go on trusting a revoked key or a disabled tenant.
+TRUSTED_FOR = 20 * SECOND
 
 
 def authenticate(app: App, token: Token) -> Principal:
@@ -39,7 +39,7 @@ def authenticate(app: App, token: Token) -> Principal:
     if not (is_open and isinstance(key, ApiKey) and key.accepts(token, now)):
         raise Unauthenticated("This key is unknown, revoked or expired.")
     principal = key.principal(token.tenant)
-    app.principals.set(digest, (principal, min(now + _TRUSTED_FOR, key.expires_at or LATEST)))
+    app.principals.set(digest, (principal, min(now + TRUSTED_FOR, key.expires_at or LATEST)))
     return principal
 
 

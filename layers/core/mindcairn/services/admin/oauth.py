@@ -10,11 +10,9 @@ from mindcairn.domain.instants import SECOND
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.tenants import Tenant
 from mindcairn.domain.token_claims import ClaimMapping, scopes_of
+from mindcairn.services.admin.keys import TRUSTED_FOR
 from mindcairn.services.app import App
 from mindcairn.services.ports.issuer import Issuer
-
-# How long a container may go on serving a tenant that has been disabled.
-_TRUSTED_FOR = 20 * SECOND
 
 
 class InsufficientScope(Exception):
@@ -41,5 +39,5 @@ class OAuth:
         tenant = app.store.get(Owner(principal.tenant), [key]).get(key)
         if tenant is None or tenant.is_disabled:
             raise Forbidden("This token's tenant does not exist, or is disabled.")
-        app.principals.set(digest, (principal, min(now + _TRUSTED_FOR, claims["exp"] * SECOND)))
+        app.principals.set(digest, (principal, min(now + TRUSTED_FOR, claims["exp"] * SECOND)))
         return principal

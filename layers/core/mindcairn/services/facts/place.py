@@ -4,7 +4,7 @@ from functools import partial
 from itertools import islice
 
 from mindcairn.domain import limits
-from mindcairn.domain.layers import normalise, without
+from mindcairn.domain.layers import Scope, normalise, without
 from mindcairn.domain.rules import placing
 from mindcairn.domain.rules.placing import Edit, Placed
 from mindcairn.services.app import Call
@@ -20,13 +20,7 @@ from mindcairn.shapes.mutations import PlaceArguments, PlaceReply
 def place(call: Call, arguments: PlaceArguments) -> PlaceReply:
     scope = call.scope(arguments)
     sent = [edit.target for edit in arguments.edits]
-
-    def plan(reader: Reader) -> Decide[Placed]:
-        targets = zip(live_targets(reader, sent, scope), arguments.edits, strict=True)
-        edits = [Edit(to, normalise(edit.add), normalise(edit.remove)) for to, edit in targets]
-        neighbours = [fact_id for edit in edits for fact_id in _at_risk(reader, edit)]
-        return lambda draft: placing.place(draft, edits, neighbours)
-
+    plan = partial(plan_place, arguments=arguments, scope=scope)
     intent = Intent.of(call, "place", arguments)
     done = mutate(intent, Placed, plan, first=lambda hasher: handle_keys(hasher, sent))
     items = done.outcome.items
@@ -48,6 +42,14 @@ def place(call: Call, arguments: PlaceArguments) -> PlaceReply:
             for index, item in enumerate(items)
         ]
     return reply
+
+
+def plan_place(reader: Reader, arguments: PlaceArguments, scope: Scope) -> Decide[Placed]:
+    sent = arguments.edits
+    targets = zip(live_targets(reader, [edit.target for edit in sent], scope), sent, strict=True)
+    edits = [Edit(to, normalise(edit.add), normalise(edit.remove)) for to, edit in targets]
+    neighbours = [fact_id for edit in edits for fact_id in _at_risk(reader, edit)]
+    return lambda draft: placing.place(draft, edits, neighbours)
 
 
 def _at_risk(reader: Reader, edit: Edit) -> list[str]:

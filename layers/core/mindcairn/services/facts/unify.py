@@ -1,5 +1,7 @@
 """`unify`: makes one entity an alias of another."""
 
+from functools import partial
+
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.errors import PreconditionFailed
 from mindcairn.domain.rules import unifying
@@ -13,17 +15,9 @@ from mindcairn.shapes.presenting import Presenter, handles, node_handle
 
 
 def unify(call: Call, arguments: UnifyArguments) -> UnifyReply:
-    names = [arguments.source.iri, arguments.target.iri]
-
-    def plan(reader: Reader) -> Decide[Unified]:
-        source, target = reader.named(names)
-        if source is None or target is None:
-            raise PreconditionFailed(f"There is no entity {names[source is not None]!r}.")
-        reader.fetch(Entity.key_of(alias.id) for alias in source.aliases)
-        return lambda draft: unifying.unify(draft, source, target)
-
+    plan = partial(plan_unify, arguments=arguments)
     intent = Intent.of(call, "unify", arguments)
-    done = mutate(intent, Unified, plan, first=lambda hasher: name_keys(hasher, names))
+    done = mutate(intent, Unified, plan, first=lambda hasher: name_keys(hasher, arguments.names))
     reply = replies.receipt(UnifyReply, done, arguments)
     [survivor] = done.reader.entities([done.outcome.survivor])
     if survivor is None:
@@ -32,3 +26,11 @@ def unify(call: Call, arguments: UnifyArguments) -> UnifyReply:
     if arguments.is_detailed:
         reply["handles"] = {**handles(nodes=[survivor.iri]), "current": node_handle(survivor.iri)}
     return reply
+
+
+def plan_unify(reader: Reader, arguments: UnifyArguments) -> Decide[Unified]:
+    source, target = reader.named(arguments.names)
+    if source is None or target is None:
+        raise PreconditionFailed(f"There is no entity {arguments.names[source is not None]!r}.")
+    reader.fetch(Entity.key_of(alias.id) for alias in source.aliases)
+    return lambda draft: unifying.unify(draft, source, target)

@@ -9,12 +9,15 @@ from mindcairn.domain.facts import Source
 from mindcairn.domain.proposals import Action
 from mindcairn.domain.rules import asserting, revising
 from mindcairn.domain.rules.revising import Revision
+from mindcairn.services.facts.place import plan_place
 from mindcairn.services.facts.revise import plan_revise
 from mindcairn.services.facts.targets import live_fact
+from mindcairn.services.facts.unify import plan_unify
 from mindcairn.services.mutation import Decide
 from mindcairn.services.reader import Reader
 from mindcairn.services.review.filing import in_conflict, load_with_opposites
 from mindcairn.services.screening import refuse_credentials, texts_of
+from mindcairn.shapes.mutations import PlaceArguments, UnifyArguments
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +79,26 @@ def _withdraw(reader: Reader, action: Action, _: list[Source]) -> Decide[Applied
     )
 
 
+def _place(reader: Reader, action: Action, _: list[Source]) -> Decide[Applied]:
+    arguments = PlaceArguments.model_validate_json(action.arguments or "")
+    return _moving_nothing(plan_place(reader, arguments, action.scope))
+
+
+def _unify(reader: Reader, action: Action, _: list[Source]) -> Decide[Applied]:
+    arguments = UnifyArguments.model_validate_json(action.arguments or "")
+    return _moving_nothing(plan_unify(reader, arguments))
+
+
+def _moving_nothing(change: Decide[object]) -> Decide[Applied]:
+    """For a change that neither writes nor retires a fact."""
+
+    def decide(draft: Draft) -> Applied:
+        change(draft)
+        return Applied()
+
+    return decide
+
+
 def _applied(revised: revising.Revised) -> Applied:
     new = revised.replacement
     return Applied((new.fact,), (revised.previous,)) if new else Applied((revised.previous,))
@@ -85,4 +108,6 @@ _PLANS: Mapping[str, Callable[[Reader, Action, list[Source]], Decide[Applied]]] 
     "write": _write,
     "revise": _revise,
     "withdraw": _withdraw,
+    "place": _place,
+    "unify": _unify,
 }

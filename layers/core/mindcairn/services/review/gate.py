@@ -21,7 +21,13 @@ from mindcairn.services.review.accepting import plan_action
 from mindcairn.services.review.filing import load_for_filing, with_targets
 from mindcairn.services.review.queue import proposal_views
 from mindcairn.shapes.arguments import Mutation, Scoped
-from mindcairn.shapes.mutations import ReviseArguments, WithdrawArguments, WriteArguments
+from mindcairn.shapes.mutations import (
+    PlaceArguments,
+    ReviseArguments,
+    UnifyArguments,
+    WithdrawArguments,
+    WriteArguments,
+)
 
 A = TypeVar("A", bound=Mutation)
 
@@ -102,3 +108,15 @@ def withdraw_action(reader: Reader, arguments: WithdrawArguments, scope: Scope) 
         facts = page.items
     targets = tuple(fact.id for fact in facts)
     return Action(tool="withdraw", scope=scope, targets=targets, reason=arguments.reason)
+
+
+def place_action(_: Reader, arguments: PlaceArguments, scope: Scope) -> Action:
+    return Action(tool="place", scope=scope, arguments=_as_json(arguments, "edits"))
+
+
+def unify_action(_: Reader, arguments: UnifyArguments, __: Scope) -> Action:
+    return Action(tool="unify", arguments=_as_json(arguments, "source", "target"))
+
+
+def _as_json(arguments: Mutation, *fields: str) -> str:
+    return arguments.model_dump_json(include=set(fields), exclude_defaults=True)
