@@ -1,5 +1,41 @@
-"""What an import has done so far."""
+"""What an import has done so far. None of it is text, and all of it is in one partition."""
 
-from mindcairn.domain.records import Record
+from dataclasses import dataclass
+from typing import Self
 
-RECORD_TYPES: list[type[Record]] = []
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.records import Key, Range, Record, Tracked
+
+IMPORTS: Range[Record] = Range("IMPORTS")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrival(Record):
+    """Which note or proposal an id in a file became, so that later lines can refer to it."""
+
+    TYPE = "arrival"
+
+    id: str
+    target: str
+
+    @classmethod
+    def key_of(cls, hasher: Hasher, record_type: type[Tracked], id_in_file: str) -> Key[Self]:
+        return Key(IMPORTS.partition, hasher("arrival", record_type.TYPE, id_in_file, length=20))
+
+    @property
+    def key(self) -> Key[Self]:
+        return Key(IMPORTS.partition, self.id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Restore(Record):
+    """Stands while an export is being imported into a space that was empty."""
+
+    TYPE = "restore"
+
+    @property
+    def key(self) -> Key[Self]:
+        return Key(IMPORTS.partition, "RESTORE")
+
+
+RECORD_TYPES: list[type[Record]] = [Arrival, Restore]

@@ -2,6 +2,32 @@
 
 from typing import Any
 
-from mindcairn.api.operation import Operation
+from mindcairn.api.operation import Hint, Operation
+from mindcairn.domain.access import Role
+from mindcairn.services.transfer.exporting import export
+from mindcairn.services.transfer.importing import import_lines
+from mindcairn.shapes import transfer as shapes
 
-TOOLS: list[Operation[Any]] = []
+TOOLS: list[Operation[Any]] = [
+    Operation(
+        "export",
+        export,
+        shapes.ExportArguments,
+        shapes.ExportReply,
+        Role.ADMIN,
+        "A page of the whole space, history included, as lines that `import` takes.",
+        Hint.READ_ONLY,
+        is_on_mcp=False,
+    ),
+    Operation(
+        "import",
+        import_lines,
+        shapes.ImportArguments,
+        shapes.ImportReply,
+        Role.ADMIN,
+        "Add lines of an export, in their order. What the space holds already is kept.",
+        Hint.IDEMPOTENT,
+        is_on_mcp=False,
+        body_limit=shapes.IMPORT_BYTES,
+    ),
+]

@@ -1,0 +1,211 @@
+"""Imports notes and proposals, under the ids that let this space recognise a repeat of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from mindcairn.domain import limits
+from mindcairn.domain.access import Author
+from mindcairn.domain.draft import Draft
+from mindcairn.domain.graph import Graph
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.instants import parse_datetime, parse_instant
+from mindcairn.domain.layers import GLOBAL, normalise
+from mindcairn.domain.names import Node
+from mindcairn.domain.notes import NOTE_ID_LENGTH, Harvest, Note, newer_copy_key
+from mindcairn.domain.proposals import (
+    PROPOSAL_ID_LENGTH,
+    Action,
+    Decision,
+    Evidence,
+    Proposal,
+    Standing,
+    claim_ids,
+)
+from mindcairn.domain.records import Pointer
+from mindcairn.domain.rules.proposing import proposal_id
+from mindcairn.domain.rules.revising import Revision
+from mindcairn.services.reader import Reader
+from mindcairn.services.transfer import linking
+from mindcairn.shapes.arguments import spike_of
+from mindcairn.shapes.lines import NoteLine, ProposalLine
+from mindcairn.shapes.notes import metadata_json
+
+_PROPOSAL_BYTES = 320 * limits.KB  # Leaves room for a decision below DynamoDB's 400 KB.
+
+
+def load_notes(reader: Reader, lines: Sequence[NoteLine]) -> None:
+    notes = [_note(line) for line in lines]
+    ids = [id_ for note in notes for id_ in _note_ids(reader.hasher, note)]
+    named = (id_ for line in lines for id_ in (line.id, line.near_copy_of))
+    earlier = [note.id for note in linking.load_arrivals(reader, Note, named)]
+    has_copies = any(line.near_copy_of for line in lines)
+    reader.fetch(
+        [
+            *(key for id_ in ids for key in (Note.key_of(id_), Harvest.key_of(id_))),
+            *(topic.key for note in notes for topic in note.named_topics(reader.hasher)),
+            *map(newer_copy_key, [*ids, *earlier] if has_copies else []),
+        ]
+    )
+
+
+def add_note(draft: Draft, line: NoteLine) -> bool:
+    note = _note(line)
+    ids = _note_ids(draft.hasher, note)
+    stored = [draft.get(Note.key_of(id_)) for id_ in ids]
+    candidates = filter(None, [linking.arrived(draft, Note, line.id), *stored])
+    known = next((each for each in candidates if _said(each) == _said(note)), None)
+    kept = known or _keep(draft, line, replace(note, id=ids[stored[0] is not None]))
+    if line.id:
+        linking.register(draft, line.id, kept)
+    return known is None
+
+
+def _keep(draft: Draft, line: NoteLine, note: Note) -> Note:
+    topics = note.named_topics(draft.hasher)
+    for topic in topics:
+        if draft.get(topic.key) is None:
+            draft.put(topic, is_vocabulary=True)
+    older = linking.arrived(draft, Note, line.near_copy_of)
+    if older and draft.get(key := newer_copy_key(older.id)) is None:
+        draft.put(Pointer(partition=key.partition, sort=key.sort, target=note.id))
+    if not line.extract:
+        draft.put(Harvest(note=note.id, is_complete=True, near_copy_of=older.id if older else None))
+    return draft.put(
+        replace(
+            note,
+            author=line.author.author if line.author else draft.stamp.author,
+            arrived_at=linking.past(draft, line.recorded_at)
+            if line.recorded_at
+            else draft.stamp.at,
+            forgotten_at=linking.past(draft, line.forgotten_at) if line.forgotten_at else None,
+            topics=tuple({topic.id: None for topic in topics}),
+        )
+    )
+
+
+def _note(line: NoteLine) -> Note:
+    """As far as the line alone says. It has been given a time by now."""
+    occurred_at = line.occurred_at or ""
+    return Note(
+        id="",
+        content=line.content,
+        author=Author("", ""),
+        occurred_at=parse_instant(occurred_at),
+        utc_offset=(parse_datetime(occurred_at).utcoffset() or timedelta()) // timedelta(seconds=1),
+        position=line.position,
+        speaker=line.speaker,
+        role=line.role,
+        conversation=line.conversation,
+        lane=line.lane or ("experience" if line.role == "assistant" else "evidence"),
+        tags=tuple(dict.fromkeys(line.tags or ())),
+        source=line.source,
+        metadata=None if line.metadata is None else metadata_json(line.metadata),
+        layers=normalise(line.scope or ()),
+        wants_extraction=line.extract,
+        forgotten_because=line.forgotten_because,
+    )
+
+
+def _said(note: Note) -> tuple[object, ...]:
+    voice = (note.speaker, note.conversation, note.layers)
+    return (note.content, *voice, note.lane, note.tags, note.source, note.metadata)
+
+
+def _note_ids(hasher: Hasher, note: Note) -> tuple[str, str]:
+    """The id that `remember` would give; and another, should a different note have that one."""
+    usual = note.id_at(hasher, note.occurred_at)
+    return usual, hasher(usual, *_said(note), length=NOTE_ID_LENGTH)
+
+
+def load_proposals(reader: Reader, lines: Sequence[ProposalLine]) -> None:
+    claims = [claim.assertion for line in lines for claim in line.facts]
+    reader.entities(reader.hasher.entity(node.iri) for claim in claims for node in claim.nodes)
+    linking.load_links(reader, [link for line in lines for link in line.links])
+    linking.load_arrivals(reader, Proposal, (line.id for line in lines))
+    notes = linking.load_arrivals(reader, Note, (e.note for line in lines for e in line.evidence))
+    ids = [id_ for line in lines for id_ in (*_proposal_ids(reader.graph, line), _own_id(line))]
+    reader.fetch([*map(Proposal.key_of, ids), *(Harvest.key_of(note.id) for note in notes)])
+
+
+def add_proposal(draft: Draft, line: ProposalLine) -> bool:
+    action, ids = _action(draft, line), _proposal_ids(draft, line)
+    stored = [draft.get(Proposal.key_of(id_)) for id_ in (*ids, _own_id(line))]
+    candidates = filter(None, [linking.arrived(draft, Proposal, line.id), *stored])
+    known = next((each for each in candidates if _spelling(each.action) == _spelling(action)), None)
+    kept = known or _file(draft, line, action, ids[stored[0] is not None])
+    linking.register(draft, line.id, kept)
+    return known is None
+
+
+def _file(draft: Draft, line: ProposalLine, action: Action, id_: str) -> Proposal:
+    evidence = [
+        Evidence(each.author.author, *linking.quotation(draft, each), each.confidence)
+        for each in line.evidence
+    ]
+    for note_id in dict.fromkeys(each.note for each in evidence if each.note):
+        harvest = draft.get(Harvest.key_of(note_id)) or Harvest(note=note_id)
+        draft.put(replace(harvest, proposals=tuple(dict.fromkeys((*harvest.proposals, id_)))))
+    decision = None
+    if sent := line.decision:
+        written = tuple(linking.linked_id(draft, link) for link in sent.facts)
+        decision = Decision(sent.author.author, linking.past(draft, sent.at), sent.reason, written)
+    layers = action.scope or GLOBAL
+    proposal = Proposal(
+        id=id_,
+        action=action,
+        evidence=tuple(evidence),
+        opened_at=linking.past(draft, line.opened_at),
+        claims=tuple({claim_ids(draft, each, layers)[0]: None for each in action.assertions}),
+        standing=Standing(line.status),
+        decision=decision,
+    )
+    limits.at_most(len(proposal.to_json()), _PROPOSAL_BYTES, "the bytes of a proposal")
+    return draft.put(proposal)
+
+
+def _action(graph: Graph, line: ProposalLine) -> Action:
+    assertions = tuple(claim.assertion for claim in line.facts)
+    targets = tuple(linking.linked_id(graph, link) for link in line.targets)
+    revision = None
+    if sent := line.revision:
+        revision = Revision(
+            target=targets[0],
+            replacement=assertions[0].object,
+            spike=spike_of(sent.spike),
+            replaces_effective=sent.replaces_effective,
+            effective=assertions[0].effective if sent.replaces_effective else None,
+            contradicts=assertions[0].contradicts,
+            reason=line.reason,
+        )
+    return Action(
+        tool=line.tool,
+        scope=None if line.scope is None else normalise(line.scope),
+        assertions=assertions,
+        revision=revision,
+        targets=targets,
+        reason=line.reason,
+    )
+
+
+def _own_id(line: ProposalLine) -> str:
+    """Where it is in the space that it was exported from."""
+    return line.id[-PROPOSAL_ID_LENGTH:]
+
+
+def _spelling(action: Action) -> tuple[object, ...]:
+    """Two proposals that differ in this have one id only if their entities were unified since."""
+    claims = sorted(
+        repr([part.iri if isinstance(part, Node) else part for part in parts])
+        for each in action.assertions
+        for parts in [(each.subject, each.predicate, each.object, each.effective)]
+    )
+    targets = () if action.tool == "write" else action.targets
+    return (action.tool, action.scope or GLOBAL, *claims, *targets)
+
+
+def _proposal_ids(graph: Graph, line: ProposalLine) -> tuple[str, str]:
+    """The id that filing would give; and another, should a different proposal have that one."""
+    action = _action(graph, line)
+    usual = proposal_id(graph, action)
+    return usual, graph.hasher(usual, *_spelling(action), length=PROPOSAL_ID_LENGTH)
