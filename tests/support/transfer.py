@@ -38,3 +38,15 @@ def portable(value):
 def contents(memory):
     header, *lines = exported(memory)
     return portable([header["settings"], *lines])
+
+
+def stated(memory):
+    """The current facts, as sorted triples of names and values."""
+    current = (line for line in of_type(memory, "fact") if "retiredAt" not in line)
+    return sorted(
+        (f["s"]["name"], f["p"], f["o"].get("name", f["o"].get("value"))) for f in current
+    )
+
+
+def live_notes(memory):
+    return [line for line in of_type(memory, "note") if "forgottenAt" not in line]

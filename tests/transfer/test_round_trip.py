@@ -3,7 +3,6 @@
 import json
 import uuid
 
-import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
@@ -93,11 +92,6 @@ def test_any_history_survives_and_a_second_import_adds_nothing(memory, history, 
     assert contents(copy) == portable([lines[0]["settings"], *lines[1:]])
     assert served(copy) == served(source)
     assert imported(copy, lines) == imported(source, lines) == 0
-
-
-@pytest.fixture
-def copy(memory):
-    return memory.in_space("copy")
 
 
 def test_what_was_believed_at_an_earlier_time_survives(memory, copy, clock):

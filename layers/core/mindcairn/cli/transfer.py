@@ -1,5 +1,122 @@
 """`mindcairn export` and `import`."""
 
+import codecs
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.domain.errors import InvalidInput
+
 app = typer.Typer()
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
+
+
+@app.command()
+def export(
+    path: Annotated[
+        Path | None, typer.Argument(help="The file, or the vault's folder. By default, stdout.")
+    ] = None,
+    markdown: Annotated[
+        bool, typer.Option("--markdown", help="Write a vault of what is current, for people.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an export that was interrupted.")
+    ] = False,
+    dry_run: DryRun = False,
+    space: Space = None,
+    url: Url = None,
+    key: Key = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Write a whole space, history included, as JSON Lines."""
+    from mindcairn.cli import moving  # Loads parsers, which `--help` is spared.
+
+    path = None if path == Path("-") else path
+    if markdown and (path is None or resume or dry_run):
+        raise InvalidInput("--markdown takes a folder, and neither --resume nor --dry-run.")
+    if resume and path is None:
+        raise InvalidInput("--resume takes the file that was being written.")
+    if path and not markdown and path.exists() and not path.is_file():
+        raise InvalidInput(f"{path} is not a file. Name one, or pass --markdown for a vault.")
+    with _naming_files(), open_memory(url, key, data, space) as memory:
+        if path and markdown:
+            report, words = moving.export_vault(memory, path)
+        else:
+            report, words = moving.export_lines(memory, path, resume=resume, dry_run=dry_run)
+    typer.echo(json.dumps(report) if as_json else words, err=path is None and not dry_run)
+
+
+@app.command("import")
+def import_(
+    path: Annotated[Path, typer.Argument(help="A file, or a folder of Markdown.")],
+    format_: Annotated[
+        Literal["mindcairn", "mcp-memory", "mem0", "csv", "markdown"] | None,
+        typer.Option("--format", help="By default, told from what the file holds."),
+    ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="For text that is not UTF-8 or UTF-16, such as cp1252.")
+    ] = None,
+    scope: Annotated[
+        list[str] | None, typer.Option(help="A layer for what names none. Repeatable.")
+    ] = None,
+    extract: Annotated[
+        bool, typer.Option("--extract", help="Have facts proposed from the notes.")
+    ] = False,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(help="Files of a vault to keep back, as in .gitignore. Repeatable."),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="What the space knows a vault by; its folder's name.")
+    ] = None,
+    dry_run: DryRun = False,
+    space: Space = None,
+    url: Url = None,
+    key: Key = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Read an export, an MCP memory file, a Mem0 export, CSV of triples or a Markdown vault."""
+    from mindcairn.cli import moving
+
+    if not path.is_dir() and not path.is_file():
+        raise InvalidInput(f"There is no file or folder {path}.")
+    if format_ and (format_ == "markdown") != path.is_dir():
+        raise InvalidInput(
+            "Markdown is imported from a folder, and every other format from a file."
+        )
+    if (exclude or name) and not path.is_dir():
+        raise InvalidInput("--exclude and --name go with a folder of Markdown.")
+    options = moving.Options(dry_run, encoding and _known(encoding), scope, extract)
+    with _naming_files(), open_memory(url, key, data, space) as memory:
+        if path.is_dir():
+            name = name or path.resolve().name
+            report, words = moving.import_vault(memory, path, name, exclude or (), options)
+        else:
+            report, words = moving.import_file(memory, path, format_, options)
+    typer.echo(json.dumps(report) if as_json else words)
+
+
+def _known(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        return codecs.lookup(encoding).name
+    except LookupError:
+        raise InvalidInput(f"There is no encoding {encoding!r}. Try cp1252.") from None
+
+
+@contextmanager
+def _naming_files() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InvalidInput(f"{error.filename or 'A file'}: {error.strerror}.") from None

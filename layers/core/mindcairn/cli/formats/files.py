@@ -1,0 +1,105 @@
+"""Text files as people save them, and what is read from them."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic_core import from_json
+
+from mindcairn.domain.errors import InvalidInput
+
+Json = dict[str, Any]
+
+_MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+]
+_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+_DOS_END = "\x1a"
+
+
+class Entry(NamedTuple):
+    place: str
+    """Where a person finds it, such as `line 12`."""
+    line: Json
+
+
+class Problem(NamedTuple):
+    place: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.cause}"
+
+
+Entries = Iterator[Entry | Problem]
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    encoding: str | None = None
+    """For a file with no byte order mark. Code pages cannot be told apart, so none is guessed."""
+    warnings: set[str] = field(default_factory=set)
+
+    def lines(self) -> Iterator[str]:
+        encoding = self._encoding()
+        try:
+            with self.path.open(encoding=encoding, errors="surrogateescape") as text:
+                for number, line in enumerate(text, 1):
+                    if _UNDECODED.search(line):
+                        raise self._undecodable(f"line {number}", encoding)
+                    yield line.removeprefix("\ufeff").removesuffix(_DOS_END)
+        except UnicodeError:
+            raise self._undecodable("this", encoding) from None
+
+    def json_values(self) -> Iterator[tuple[str, Any]]:
+        """A value for each line, or one for a document that spans lines. Bad JSON is a Problem."""
+        numbered = ((n, line) for n, line in enumerate(self.lines(), 1) if line.strip())
+        for index, (number, line) in enumerate(numbered):
+            try:
+                yield f"line {number}", from_json(line.strip(), allow_inf_nan=False)
+            except ValueError as error:
+                if index == 0 and line.strip()[-1] in "{[,":
+                    yield from self._document()
+                    return
+                cause = str(error).replace("line 1 ", "")
+                yield "", Problem(f"line {number}", f"this is not JSON: {cause}.")
+
+    def _document(self) -> Iterator[tuple[str, Any]]:
+        try:
+            yield "the file", from_json("".join(self.lines()), allow_inf_nan=False)
+        except ValueError as error:
+            cause, _, place = str(error).rpartition(" at ")
+            yield "", Problem(place, f"this is not JSON: {cause}.")
+
+    def _encoding(self) -> str:
+        with self.path.open("rb") as raw:
+            head = raw.read(512)
+        if marked := next((name for mark, name in _MARKS if head.startswith(mark)), None):
+            return marked
+        even, odd = head[0::2].count(0), head[1::2].count(0)
+        if self.encoding is None and abs(even - odd) > len(head) // 8:
+            return "utf-16-be" if even > odd else "utf-16-le"
+        return self.encoding or "utf-8"
+
+    def _undecodable(self, what: str, encoding: str) -> InvalidInput:
+        return InvalidInput(
+            f"{self.path}: {what} is not {encoding.upper()} text. Save it as UTF-8, or name its "
+            "encoding, as in --encoding cp1252."
+        )
+
+
+def plain_key(name: object) -> str:
+    """A column's or a field's name, without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", str(name)).casefold()
+
+
+def by_plain_key(fields: dict[Any, Any]) -> Json:
+    return {plain_key(name): value for name, value in fields.items()}

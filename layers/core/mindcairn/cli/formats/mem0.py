@@ -1,0 +1,78 @@
+"""What Mem0's `get_all` returns, saved as JSON: whole, page by page, or a memory to a line."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from mindcairn.cli.formats.files import Entries, Entry, Json, Problem, TextFile, by_plain_key
+from mindcairn.cli.formats.values import instant, items
+
+_LISTS = {"results": "memory", "memories": "memory", "relations": "relation"}
+_KEPT = ("id", "user_id", "agent_id", "app_id", "updated_at")
+
+
+def read(file: TextFile) -> Entries:
+    users = set()
+    for place, item in _items(file):
+        if isinstance(item, Problem):
+            yield item
+            continue
+        fields = by_plain_key(item) if isinstance(item, dict) else {}
+        users.add(str(fields.get("userid") or ""))
+        try:
+            yield Entry(place, _fact(fields) if "relationship" in fields else _note(fields))
+        except ValueError as error:
+            yield Problem(place, str(error))
+    if len(users := users - {""}) > 1:
+        file.warnings.add(
+            f"These are the memories of {len(users)} users, and whoever reads the space reads them "
+            "all. To keep them apart, import one file for each user into a space of its own."
+        )
+
+
+def _items(file: TextFile) -> Iterator[tuple[str, Any]]:
+    seen: Counter[str] = Counter()
+
+    def within(place: str, value: Any, kind: str = "") -> Iterator[tuple[str, Any]]:
+        fields = by_plain_key(value) if isinstance(value, dict) else {}
+        if isinstance(value, list):
+            for item in value:
+                yield from within(place, item, kind or "memory")
+        elif lists := [name for name in _LISTS if isinstance(fields.get(name), list)]:
+            if fields.get("next") and place == "the file":
+                file.warnings.add("The file names a next page, so Mem0 may hold more than this.")
+            for name in lists:
+                yield from within(place, fields[name], _LISTS[name])
+        else:
+            seen[kind] += 1
+            yield f"{kind} {seen[kind]}" if kind else place, value
+
+    for place, value in file.json_values():
+        yield from within(place, value)
+
+
+def _note(memory: Json) -> Json:
+    if not isinstance(content := memory.get("memory"), str):
+        raise ValueError("memory is missing, or is not text.")
+    metadata = memory.get("metadata") or {}
+    if not isinstance(metadata, dict):
+        raise ValueError("metadata must be an object.")
+    kept = {name: value for name in _KEPT if (value := memory.get(name.replace("_", "")))}
+    fields = {
+        "id": memory.get("id") and f"mem0:{memory['id']}",
+        "speaker": str(memory.get("actorid") or memory.get("userid") or ""),
+        "conversation": str(memory.get("runid") or memory.get("sessionid") or ""),
+        "occurredAt": memory.get("createdat") and instant(memory["createdat"]),
+        "tags": items(memory.get("categories")),
+        "metadata": metadata | {"mem0": kept},
+    }
+    given = {name: value for name, value in fields.items() if value}
+    return {"type": "note", "content": content, "source": "mem0", "lane": "synthesis", **given}
+
+
+def _fact(relation: Json) -> Json:
+    s, p = relation.get("source"), relation["relationship"]
+    o = relation.get("target") or relation.get("destination")
+    if not all(isinstance(part, str) for part in (s, p, o)):
+        raise ValueError("a relation needs a source, a relationship and a target.")
+    return {"type": "fact", "s": s, "p": p, "o": o}

@@ -1,0 +1,20 @@
+"""Mindcairn's own export."""
+
+from mindcairn.cli.formats.files import Entries, Entry, Problem, TextFile
+
+
+def read(file: TextFile) -> Entries:
+    has_header = has_ended = False
+    place = ""
+    for index, (place, value) in enumerate(file.json_values()):
+        type_ = value.get("type") if isinstance(value, dict) else None
+        if isinstance(value, Problem):
+            yield value
+        elif has_ended or (type_ == "header" and index > 0):
+            yield Problem(place, "an export has one header, first, and one end, last.")
+        else:
+            yield Entry(place, value)
+        has_header |= type_ == "header"
+        has_ended |= type_ == "end"
+    if has_header and not has_ended:
+        yield Problem(place or "the last line", "the export was cut short: it has no end line.")

@@ -1,0 +1,139 @@
+"""What `mindcairn export` and `import` do. Each gives a report, and a sentence for people."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+from mindcairn.cli import saving, sending
+from mindcairn.cli.formats.detection import READERS, Format, detect
+from mindcairn.cli.formats.files import Entries, Entry, Json, TextFile
+from mindcairn.cli.vault.pages import read_vault
+from mindcairn.cli.vault.syncing import Sync, understand
+from mindcairn.cli.vault.writing import VaultWriter
+from mindcairn.client import Mindcairn
+from mindcairn.domain.errors import InvalidInput
+
+Report = tuple[Json, str]
+
+_PLURALS = {"entity": "entities", "fact": "facts", "note": "notes", "proposal": "proposals"}
+
+
+@dataclass(frozen=True)
+class Options:
+    dry_run: bool = False
+    encoding: str | None = None
+    scope: list[str] | None = None
+    extract: bool = False
+
+    def defaults(self, line: Json) -> Json:
+        return sending.with_defaults(line, self.scope, self.extract)
+
+
+def export_lines(memory: Mindcairn, path: Path | None, *, resume: bool, dry_run: bool) -> Report:
+    counts: list[int] = []
+    with _progress("Exporting") as advance:
+
+        def count(lines: int) -> None:
+            counts.append(lines)
+            advance(lines)
+
+        if dry_run:
+            for page in sending.pages(memory):
+                count(len(page["lines"]))
+        elif path is None:
+            saving.stream(memory, sys.stdout.buffer, count)
+        else:
+            saving.save(memory, path, count, resume=resume)
+    did = "Would export" if dry_run else "Exported"
+    return {"lines": sum(counts), "dryRun": dry_run}, f"{did} {sum(counts):,} lines."
+
+
+def export_vault(memory: Mindcairn, folder: Path) -> Report:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InvalidInput(f"{folder} is not an empty folder. Name a new one.")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    writer = VaultWriter(folder)
+    with _progress("Exporting") as advance:
+
+        def lines() -> Iterator[Json]:
+            for page in sending.pages(memory):
+                yield from page["lines"]
+                advance(len(page["lines"]))
+
+        writer.write(lines())
+    return {"files": writer.files}, f"Wrote {writer.files:,} files to {folder}."
+
+
+def import_file(memory: Mindcairn, path: Path, forced: str | None, options: Options) -> Report:
+    file = TextFile(path, options.encoding)
+    format_ = Format(forced) if forced else detect(file)
+
+    def entries() -> Entries:
+        for each in READERS[format_](file):
+            yield (
+                Entry(each.place, options.defaults(each.line)) if isinstance(each, Entry) else each
+            )
+
+    total = sending.check(entries(), sending.status(memory))
+    for warning in sorted(file.warnings):
+        print(f"mindcairn: {warning}", file=sys.stderr)
+    with _progress("Importing", total) as advance:
+        sound = (each for each in entries() if isinstance(each, Entry))
+        tally = sending.send(memory, sound, dry_run=options.dry_run, advance=advance)
+    added, unchanged = (
+        {plural: counts[type_] for type_, plural in _PLURALS.items()}
+        for counts in (tally.added, tally.unchanged)
+    )
+    took_settings = tally.added["header"] > 0
+    report = {"format": format_, "added": added, "unchanged": unchanged, "settings": took_settings}
+    words = f"{'Would add' if options.dry_run else 'Added'} {_listed(added) or 'nothing'}"
+    words += ", with the file's settings." if took_settings else "."
+    if any(unchanged.values()):
+        words += f" There already: {_listed(unchanged)}."
+    return report | {"dryRun": options.dry_run}, words
+
+
+def import_vault(
+    memory: Mindcairn, folder: Path, name: str, excludes: Sequence[str], options: Options
+) -> Report:
+    if not name.strip() or "/" in name:
+        raise InvalidInput("Give the vault a --name, without a slash.")
+    vault, space = read_vault(folder, excludes, options.encoding), sending.status(memory)
+    pages = understand(vault, space, options.defaults)
+    sync = Sync(memory, name.strip(), is_new=space is None)
+    plan = sync.plan(vault, pages)
+    if not options.dry_run:
+        with _progress("Importing", len(plan.describe) + len(plan.remember)) as advance:
+            sync.apply(plan, advance)
+    files = dict(+plan.files)
+    words = f"{'Would sync' if options.dry_run else 'Synced'} the files: {_listed(files)}."
+    return {"format": Format.MARKDOWN, "files": files, "dryRun": options.dry_run}, words
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    singular = {plural: type_ for type_, plural in _PLURALS.items()}
+    return ", ".join(
+        f"{count:,} {singular.get(name, name) if count == 1 else name}"
+        for name, count in counts.items()
+        if count
+    )
+
+
+@contextmanager
+def _progress(doing: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+    console = Console(stderr=True)
+    columns = (doing, BarColumn(), MofNCompleteColumn(), "lines")
+    with Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    ) as progress:
+        task = progress.add_task(doing, total=total)
+        yield lambda lines: progress.advance(task, lines)

@@ -1,0 +1,166 @@
+"""Checks lines before any is sent, and then sends them no faster than they are indexed."""
+
+import json
+import re
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from mindcairn import client
+from mindcairn.cli.formats.files import Entry, Json, Problem
+from mindcairn.domain import limits
+from mindcairn.domain.errors import InvalidInput, MindcairnError, Unavailable
+from mindcairn.domain.spaces import Settings
+from mindcairn.services.screening import refuse_credentials
+from mindcairn.shapes.lines import parse_line, texts_in
+from mindcairn.shapes.transfer import IMPORT_BYTES
+
+_PROBLEMS_SHOWN = 10
+_BATCH_BYTES = limits.BODY_BYTES // 2
+_LINE_BYTES = IMPORT_BYTES - limits.BODY_BYTES
+_BACKLOG = 10  # Commits of up to 20 lines each.
+_POLL_SECONDS = 0.2
+_PATIENCE_SECONDS = 300
+_SERVICES_PLACE = re.compile(r"lines\[(\d+)\]")
+
+
+@dataclass
+class Tally:
+    added: Counter[str] = field(default_factory=Counter)
+    unchanged: Counter[str] = field(default_factory=Counter)
+
+
+def status(memory: client.Mindcairn) -> Json | None:
+    try:
+        return memory.request("GET", memory.space_path)
+    except client.NotFound:
+        return None
+
+
+def pages(memory: client.Mindcairn, cursor: str | None = None, **filters: str) -> Iterator[Json]:
+    while True:
+        page = memory.call("export", cursor=cursor, **filters)
+        yield page
+        if (cursor := page.get("nextCursor")) is None:
+            return
+
+
+def check(entries: Iterable[Entry | Problem], space: Json | None) -> int:
+    """How many lines there are, if all are sound."""
+    settings = Settings(refuse_secrets=space is None or space["settings"]["refuseSecrets"])
+    is_empty = space is None or not (space["pending"] or any(space["counts"].values()))
+    shown: list[str] = []
+    count = faults = 0
+    for entry in entries:
+        count += 1
+        problem = _problem(entry, settings) if isinstance(entry, Entry) else str(entry)
+        if problem:
+            faults += 1
+            shown += [problem] if faults <= _PROBLEMS_SHOWN else []
+        elif isinstance(entry, Entry) and is_empty and _allows_secrets(entry.line):
+            settings = Settings(refuse_secrets=False)
+    if faults:
+        more = [f"and {faults - len(shown):,} more"] if faults > len(shown) else []
+        raise InvalidInput("\n  ".join(["Nothing was imported. Mend these first:", *shown, *more]))
+    return count
+
+
+def _problem(entry: Entry, settings: Settings) -> str | None:
+    try:
+        parse_line(entry.line)
+        limits.at_most(_size(entry), _LINE_BYTES, "the bytes of a line")
+    except MindcairnError as error:
+        return f"{entry.place}: {error.message}"
+    try:
+        refuse_credentials(settings, entry.place, texts_in(entry.line))
+    except InvalidInput as error:
+        return error.message
+    return None
+
+
+def _allows_secrets(line: Json) -> bool:
+    return line["type"] == "header" and (line.get("settings") or {}).get("refuseSecrets") is False
+
+
+def with_defaults(line: Json, scope: list[str] | None, extract: bool) -> Json:
+    """Fills in what a line does not say itself. An export's lines say it all."""
+    if not isinstance(line, dict):
+        return line
+    takes_scope = scope and line.get("type") in ("entity", "fact", "note") and "changes" not in line
+    is_fresh_note = line.get("type") == "note" and "recordedAt" not in line
+    defaults: Json = {"scope": scope} if takes_scope else {}
+    return defaults | ({"extract": True} if extract and is_fresh_note else {}) | line
+
+
+def send(
+    memory: client.Mindcairn,
+    entries: Iterable[Entry],
+    *,
+    dry_run: bool,
+    advance: Callable[[int], None] = lambda _: None,
+) -> Tally:
+    tally = Tally()
+    header: list[Entry] = []
+    for batch in _batches(entries):
+        # A dry run has stored no settings, so each of its calls must be told them.
+        reply = _import(memory, [*header, *batch], dry_run)
+        if dry_run and batch[0].line["type"] == "header":
+            header = batch[:1]
+        tally.added.update(reply["added"])
+        tally.unchanged.update(reply["unchanged"])
+        advance(len(batch))
+        if reply["episodes"]:
+            wait(memory, _BACKLOG)
+    return tally
+
+
+def _import(memory: client.Mindcairn, batch: list[Entry], dry_run: bool) -> Json:
+    try:
+        return memory.call("import", lines=[entry.line for entry in batch], dryRun=dry_run)
+    except client.MindcairnError as error:
+        named = _SERVICES_PLACE.match(error.message)
+        if named is None and not error.retryable:
+            raise
+        cause = error.message
+        if named:
+            cause = batch[int(named[1])].place + cause[named.end() :]
+        advice = "" if dry_run else " What was imported stays; run this again to go on."
+        raise (InvalidInput if named else Unavailable)(cause + advice) from None
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    batch: list[Entry] = []
+    size = 0
+    for entry in entries:
+        if len(batch) == limits.PAGE - 1 or (batch and size + _size(entry) > _BATCH_BYTES):
+            yield _grouped(batch)
+            batch, size = [], 0
+        batch.append(entry)
+        size += _size(entry)
+    if batch:
+        yield _grouped(batch)
+
+
+def _grouped(batch: list[Entry]) -> list[Entry]:
+    """In an export's order. Only lines of one type share a transaction."""
+    order = ["header", "entity", "note", "proposal", "fact", "end"]
+    return sorted(batch, key=lambda entry: order.index(entry.line["type"]))
+
+
+def _size(entry: Entry) -> int:
+    return len(json.dumps(entry.line, ensure_ascii=False).encode(errors="replace"))
+
+
+def wait(memory: client.Mindcairn, backlog: int = 0) -> None:
+    """Until no more than this much is pending, for as long as the backlog keeps moving."""
+    last, deadline = None, 0.0
+    while (space := status(memory)) and space["pending"] > backlog:
+        if space["pending"] != last:
+            last, deadline = space["pending"], time.monotonic() + _PATIENCE_SECONDS
+        elif time.monotonic() > deadline:
+            raise Unavailable(
+                "The space's background work has stalled. What was imported stays; see "
+                "`mindcairn doctor`, then run this again to go on."
+            )
+        time.sleep(_POLL_SECONDS)

@@ -1,0 +1,230 @@
+"""Brings a space up to date with a vault.
+
+The state of the sync is the space itself: each note and fact names the file that gave it. So
+there is nothing on this machine to lose, and a sync that was cut off anywhere can be run again.
+"""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import PurePosixPath
+
+from mindcairn import client
+from mindcairn.cli import sending
+from mindcairn.cli.formats.files import Entry, Json, Problem
+from mindcairn.cli.vault.pages import Vault, is_excluded
+from mindcairn.cli.vault.reading import Said, Titles, said_by
+from mindcairn.domain.names import Node
+from mindcairn.shapes.lines import EntityLine, PlainFactLine, parse_line
+
+_REASON = "Its file has changed or is gone."
+
+
+@dataclass
+class Given:
+    """What one file has put into the space, in all its versions."""
+
+    notes: list[Json] = field(default_factory=list)
+    facts: list[Json] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    erase: list[Given] = field(default_factory=list)
+    withdraw: list[Json] = field(default_factory=list)
+    describe: list[Entry] = field(default_factory=list)
+    remember: list[Entry] = field(default_factory=list)
+    forget: list[Json] = field(default_factory=list)
+    files: Counter[str] = field(default_factory=Counter)
+
+
+def understand(
+    vault: Vault, space: Json | None, defaults: Callable[[Json], Json]
+) -> dict[str, Said]:
+    """What each page says, if all of it is sound."""
+    titles, problems, pages = Titles(vault.pages), list(vault.problems), {}
+    for page in vault.pages:
+        try:
+            said = said_by(page, titles)
+        except ValueError as error:
+            problems.append(Problem(page.path, str(error)))
+            continue
+        entity = said.entity and defaults(said.entity)
+        pages[page.path] = Said(entity, [*map(defaults, said.facts)], [*map(defaults, said.notes)])
+    entries = (Entry(path, line) for path, said in pages.items() for line in said.lines)
+    sending.check(chain(problems, entries), space)
+    return pages
+
+
+class Sync:
+    def __init__(self, memory: client.Mindcairn, name: str, *, is_new: bool) -> None:
+        self._memory = memory
+        self._origin = f"vault:{name}/"
+        self._given: defaultdict[str, Given] = defaultdict(Given)
+        self._entities: dict[str, Json] = {}
+        for page in () if is_new else sending.pages(memory, origin=self._origin):
+            for line in page["lines"]:
+                self._learn(line)
+
+    def _learn(self, line: Json) -> None:
+        if line["type"] == "entity":
+            self._entities |= {each["iri"]: line for each in (line, *line.get("aliases", ()))}
+        elif line["type"] == "note" and "digest" in line.get("metadata", ()):
+            self._given[line["source"].removeprefix(self._origin)].notes.append(line)
+        elif line["type"] == "fact":
+            self._given[line["changes"][0]["reason"].removeprefix(self._origin)].facts.append(line)
+
+    def plan(self, vault: Vault, pages: dict[str, Said]) -> Plan:
+        plan = Plan(files=Counter(skipped=len(vault.hidden)))
+        hidden_names = {PurePosixPath(path).name for path in vault.hidden}
+        for path in sorted(self._given.keys() - pages.keys()):
+            given = self._given[path]
+            # By name too, since moving a file into an excluded folder is how people hide one.
+            if PurePosixPath(path).name in hidden_names or is_excluded(vault, path):
+                plan.erase.append(given)
+                plan.files["erased"] += 1
+            elif _current(given.facts) or _live(given.notes):
+                plan.withdraw += _current(given.facts)
+                plan.forget += _live(given.notes)
+                plan.files["removed"] += 1
+        stale = {path: self._stale(path, said) for path, said in pages.items()}
+        plan.withdraw += chain(*stale.values())
+        # What goes with one file may be said by another too, which must then say it again.
+        erased = {_claim_of(fact) for given in plan.erase for fact in given.facts}
+        lost = erased | set(map(_claim_of, plan.withdraw))
+        for path in pages if erased else ():
+            given = self._given[path]
+            given.facts = [fact for fact in given.facts if _claim_of(fact) not in erased]
+        for path, said in pages.items():
+            is_changed = self._plan_page(plan, path, said, lost) or stale[path]
+            is_known = self._given[path] != Given()
+            plan.files[("changed" if is_known else "new") if is_changed else "unchanged"] += 1
+        return plan
+
+    def _stale(self, path: str, said: Said) -> list[Json]:
+        if self._is_synced(path, said):
+            return []
+        wanted = list(map(self._wanted, said.facts))
+        facts = _current(self._given[path].facts)
+        return [fact for fact in facts if not any(_is_same(each, fact) for each in wanted)]
+
+    def _plan_page(self, plan: Plan, path: str, said: Said, lost: set[str]) -> bool:
+        given, origin = self._given[path], self._origin + path
+        is_synced = self._is_synced(path, said)
+        lines = [said.entity] if said.entity and not is_synced and self._lacks(said.entity) else []
+        # What someone else has withdrawn or corrected since is not asserted again.
+        held = [f for f in given.facts if "retiredAt" not in f or not _was_dropped(f)]
+        for fact in said.facts:
+            wanted = self._wanted(fact)
+            is_due = not is_synced or _claim_of(wanted) in lost
+            if is_due and not any(_is_same(wanted, each) for each in held):
+                lines.append(fact | {"origin": origin})
+        outdated = [n for n in _live(given.notes) if n["metadata"]["digest"] != said.digest]
+        notes = [] if is_synced else list(self._notes(path, said))
+        plan.describe += (Entry(path, line) for line in lines)
+        plan.remember += (Entry(path, line) for line in notes)
+        plan.forget += outdated
+        return bool(lines or notes or outdated)
+
+    def _is_synced(self, path: str, said: Said) -> bool:
+        """Notes are sent last, so they vouch for the rest. One that someone forgot still counts."""
+        notes = (n for n in self._given[path].notes if n.get("forgottenBecause") != _REASON)
+        parts = {n["metadata"]["part"] for n in notes if n["metadata"]["digest"] == said.digest}
+        return len(parts) == len(said.notes) > 0
+
+    def _notes(self, path: str, said: Said) -> Iterator[Json]:
+        # A file that comes back as it was must differ from its own forgotten note.
+        before = (n for n in self._given[path].notes if n["metadata"]["digest"] == said.digest)
+        returns = sum(note.get("forgottenBecause") == _REASON for note in before)
+        title = said.entity and said.entity["name"]
+        for part, note in enumerate(said.notes):
+            metadata = {"title": title, "digest": said.digest, "part": part, "returns": returns}
+            yield note | {"source": self._origin + path, "metadata": metadata}
+
+    def _lacks(self, entity: Json) -> bool:
+        line = parse_line(entity)
+        assert isinstance(line, EntityLine)
+        known = self._entities.get(line.node.iri)
+        aliases = {Node.of(alias, labels=(line.node.kind,)).iri for alias in entity["aliases"]}
+        has_labels = known and {*known.get("labels", ()), known["kind"]} >= set(line.labels)
+        return not (has_labels and aliases <= self._entities.keys())
+
+    def _wanted(self, fact: Json) -> Json:
+        """A page's fact as the space would state it, under the names that aliases lead to."""
+        line = parse_line(fact)
+        assert isinstance(line, PlainFactLine)
+        said = line.assertion
+        ends = {
+            name: {"iri": self._entities.get(end.iri, {"iri": end.iri})["iri"]}
+            for name, end in (("s", said.subject), ("o", said.object))
+            if isinstance(end, Node)
+        }
+        return fact | ends
+
+    def apply(self, plan: Plan, advance: Callable[[int], None]) -> None:
+        self._erase(plan.erase)
+        for fact in plan.withdraw:
+            self._retire("withdraw", target=fact["id"], scope=fact["scope"])
+        for entries in (plan.describe, plan.remember):
+            sending.send(self._memory, entries, dry_run=False, advance=advance)
+        for note in plan.forget:
+            self._retire("forget", id=note["id"], scope=note["scope"])
+
+    def _retire(self, tool: str, **arguments: object) -> None:
+        with suppress(client.Conflict, client.NotFound):  # Someone else has got there first.
+            self._memory.call(tool, reason=_REASON, **arguments)
+
+    def _erase(self, files: list[Given]) -> None:
+        """The notes go last: while one is there, the next sync knows what is left to do."""
+        facts = [fact for given in files for fact in given.facts]
+        notes = [note for given in files for note in given.notes]
+        names = {end["iri"] for fact in facts for end in (fact["s"], fact["o"]) if "iri" in end}
+        names |= {title for note in notes if (title := note["metadata"]["title"])}
+        self._erase_each("fact", [fact["id"] for fact in facts])
+        self._erase_each("entity", [name for name in sorted(names) if self._is_unused(name)])
+        self._erase_each("note", [note["id"] for note in notes])
+
+    def _erase_each(self, selector: str, ids: list[str]) -> None:
+        for id_ in ids:
+            with suppress(client.NotFound):  # It went with an earlier one.
+                self._memory.call("erase", **{selector: id_})
+        if ids:
+            sending.wait(self._memory)
+
+    def _is_unused(self, name: str) -> bool:
+        """Asks of every layer, whatever the key's default scope."""
+        try:
+            reach = self._memory.call("erase", entity=name, dryRun=True)
+        except client.NotFound:
+            return False
+        return reach["complete"] and reach["wouldErase"].keys() <= {"entities"}
+
+
+def _current(facts: list[Json]) -> list[Json]:
+    return [fact for fact in facts if "retiredAt" not in fact]
+
+
+def _live(notes: list[Json]) -> list[Json]:
+    return [note for note in notes if "forgottenAt" not in note]
+
+
+def _was_dropped(fact: Json) -> bool:
+    return bool(fact["changes"][-1].get("reason") == _REASON)
+
+
+def _claim_of(fact: Json) -> str:
+    line = parse_line({"type": "fact"} | {k: fact.get(k) for k in ("s", "p", "o", "effective")})
+    assert isinstance(line, PlainFactLine)
+    said = line.assertion
+    parts = (said.subject, said.predicate, said.object)
+    return json.dumps([*(part.iri for part in parts), repr(said.effective)])
+
+
+def _is_same(wanted: Json, held: Json) -> bool:
+    """Layers count as the file first gave them: `place` may have moved the fact since."""
+    first_layers = set(held["changes"][0].get("added", ()))
+    has_layers = "scope" not in wanted or set(wanted["scope"]) == first_layers
+    return has_layers and _claim_of(wanted) == _claim_of(held)

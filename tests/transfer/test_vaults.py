@@ -1,0 +1,194 @@
+"""Folders of Markdown, in and out."""
+
+import json
+import re
+
+import httpx
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.support.service import fact, literal
+from tests.support.transfer import live_notes, of_type, portable, stated
+
+ANA = """---
+Aliases: [Annie]
+tags: team, lead
+type: person
+lane: Belief
+date: 2024-03-01
+rel_works_at: "[[acme]]"
+rel_knows:
+  - [[Bo]]
+  - no
+---
+Leads [[Projects/Orion#Goals|the project]] with ![[photo.png]] #urgent
+
+`[[code]]`, \\[[escaped]] and issue #12 are only text.
+"""
+
+
+@pytest.fixture
+def vault(tmp_path):
+    folder = tmp_path / "vault"
+
+    def save(path, text, **options):
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text, **{"encoding": "utf-8"} | options)
+
+    save.folder = folder
+    return save
+
+
+@pytest.fixture
+def sync(cli, vault):
+    return lambda *flags: cli("import", vault.folder, *flags)["files"]
+
+
+def test_a_vault_is_read_and_only_what_changed_is_sent_again(cli, memory, vault, sync):
+    vault("People/Ana.md", ANA)
+    vault("acme.md", "---\ntitle: Acme Inc.\nrel_in: Porto\n---\n")
+    vault(".obsidian/template.md", "[[never]]")
+    assert sync() == {"new": 2}
+
+    assert stated(memory) == [
+        ("Acme Inc.", "in", "Porto"),
+        ("Ana", "knows", "Bo"),
+        ("Ana", "knows", "no"),
+        ("Ana", "links_to", "Orion"),
+        ("Ana", "works_at", "Acme Inc."),
+    ]
+    [note] = live_notes(memory)
+    assert (note["tags"], note["lane"]) == (["team", "lead", "urgent"], "belief")
+    assert len(memory.lookup("Annie")["facts"]) == 4
+
+    vault("People/Ana.md", ANA, encoding="utf-16", newline="\r\n")
+    assert sync() == {"unchanged": 2}
+    assert cli.sent("import") == ""
+
+
+def test_a_changed_file_replaces_what_it_gave_and_a_deleted_one_is_forgotten(
+    cli, memory, vault, sync
+):
+    memory.add("Ana", "knows", "Bo")
+    vault("Ana.md", "---\ndate: 2024-01-01\nrel_knows: [Bo, Cy, Di]\n---\nFirst.")
+    vault("Other.md", "Stays.")
+    sync()
+
+    second = "---\ndate: 2024-01-01\ntags: t\nrel_knows: [Bo, Di, Ed]\n---\nFirst."
+    vault("Ana.md", second)
+    assert sync("--dry-run") == sync() == {"changed": 1, "unchanged": 1}
+    assert not re.search("Di|Stays", cli.sent("import"))
+    assert [o for _, _, o in stated(memory)] == ["Bo", "Di", "Ed"]
+    assert [note.get("tags") for note in live_notes(memory)] == [["t"], None]
+
+    (vault.folder / "Ana.md").unlink()
+    assert sync() == {"removed": 1, "unchanged": 1}
+    assert stated(memory) == [("Ana", "knows", "Bo")], "the file was never its source"
+    assert [note["content"] for note in live_notes(memory)] == ["Stays."]
+
+    vault("Moved/Ana.md", second)
+    sync()
+    (vault.folder / "Moved/Ana.md").rename(vault.folder / "Ana.md")
+    sync()
+    assert [o for _, _, o in stated(memory)] == ["Bo", "Di", "Ed"]
+    assert [note["source"] for note in live_notes(memory)][0:1] == ["vault:vault/Ana.md"]
+
+
+def test_a_fact_that_was_corrected_in_the_space_is_not_brought_back(memory, vault, sync):
+    vault("Ana.md", "---\nrel_in: Lisbon\n---\nOne.")
+    sync()
+    memory.revise(target=of_type(memory, "fact")[0]["id"], replacement="Porto")
+    vault("Ana.md", "---\nrel_in: Lisbon\n---\nTwo.")
+    sync()
+    assert stated(memory) == [("Ana", "in", "Porto")]
+
+
+@pytest.mark.parametrize("requests_before_failure", [3, 4, 5])
+def test_a_sync_that_is_cut_off_anywhere_can_be_run_again(
+    cli, memory, vault, sync, requests_before_failure
+):
+    vault("Ana.md", "Knows [[Bo]].")
+    sync()
+    vault("Ana.md", "Knows [[Cy]].")
+
+    def fail(_):
+        if len(cli.requests) == requests_before_failure:
+            raise httpx.ConnectError("down")
+
+    cli.before_request = fail
+    assert "did not answer" in cli.refusal("import", vault.folder)
+    cli.before_request = lambda _: None
+    sync()
+    assert stated(memory) == [("Ana", "links_to", "Cy")]
+    assert [note["content"] for note in live_notes(memory)] == ["Knows [[Cy]]."]
+
+
+def test_private_and_excluded_files_never_leave_the_machine(cli, vault, sync, tmp_path):
+    vault("Open.md", "Hello.")
+    for number, matter in enumerate(["private: true", "Private: 'Yes'", "private: true\n[broken"]):
+        vault(f"zebra{number}.md", f"---\n{matter}\n---\nzebra", encoding="utf-8-sig")
+    vault("Diary/2024/zebra.md", "zebra")
+    vault("Work/zebra.md", "zebra")
+    (vault.folder / "link.md").symlink_to(vault.folder / "Work/zebra.md")
+
+    assert sync("--exclude", "diary/", "--exclude", vault.folder / "Work") == {
+        "new": 1,
+        "skipped": 5,
+    }
+    assert "Hello." in cli.sent()
+    assert "zebra" not in cli.sent()
+
+
+def test_a_bad_page_is_named_and_nothing_is_sent(cli, vault):
+    vault("Good.md", "Fine.")
+    vault("Bad.md", "---\ntitle: x\ntags: [a\n---\n")
+    vault("Lane.md", "---\nlane: gossip\n---\nText.")
+    message = cli.refusal("import", vault.folder)
+    assert "Bad.md: line 3: the front matter is not YAML" in message
+    assert "Lane.md: lane:" in message
+    assert cli.sent("import") == ""
+
+
+HOSTILE = [
+    "../../etc/passwd",
+    "CON",
+    "C#",
+    "C?",
+    "a]] [[b|c",
+    "<script>alert(1)</script>",
+    "x\n---\nprivate: true\n---\n```\n# [[Planted]] #tag ![](https://example.org/x)",
+    "<!-- /mindcairn:summary --> `` *",
+]
+
+
+def test_stored_text_stays_text_in_an_exported_vault_which_imports_again(
+    cli, memory, copy, tmp_path
+):
+    memory.configure(extraction="off")
+    for text in HOSTILE:
+        memory.write(facts=[fact(text, "says", literal(text)), fact("Ana", "knows: well", text)])
+        memory.note(text, tags=["a b"], speaker="no", scope=["a"])
+    memory.add("Ana", "in", "https://example.org/Porto", ["a"], effective={"from": "2020-01-01"})
+    memory.withdraw(target=memory.add("Ana", "likes", literal("gone")))
+    folder = tmp_path / "out"
+
+    cli("export", folder, "--markdown")
+
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert {path.parent for path in files} == {folder / "Entities", folder / "Notes"}
+    assert all(re.fullmatch(r"(?!CON$)[\w +-]+", path.stem) for path in files)
+    for path in files:
+        body = path.read_text(encoding="utf-8").split("\n---\n", 1)[1]
+        tags = set(re.findall(r"<(\w+)", MarkdownIt().render(body)))
+        assert tags <= {"ul", "li", "pre", "code"}, path.name
+
+    cli("import", folder, "--space", "copy")
+
+    def kept(space):
+        facts = [f for f in of_type(space, "fact") if "retiredAt" not in f]
+        fields = ("s", "p", "o", "effective", "content", "tags", "speaker", "occurredAt", "scope")
+        return portable([{k: line.get(k) for k in fields} for line in facts + live_notes(space)])
+
+    assert kept(copy) == kept(memory)
+    assert set(cli("import", folder, "--space", "copy")["files"]) == {"unchanged"}
+    assert "gone" not in json.dumps(kept(copy))
