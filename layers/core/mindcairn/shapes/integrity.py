@@ -1,12 +1,30 @@
 """Arguments and replies of `undo` and `scan`."""
 
-from typing import NotRequired
+from typing import Literal, NotRequired
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
-from mindcairn.shapes.arguments import Mutation
+from mindcairn.shapes.arguments import Cursor, Limit, Mutation
 from mindcairn.shapes.mutations import MutationReply
 from mindcairn.shapes.notes import RecordId
+from mindcairn.shapes.views import More, Reply
+
+RuleName = Literal[
+    "brokenPointer",
+    "brokenClosure",
+    "brokenRedirect",
+    "brokenTwin",
+    "contradiction",
+    "dependencyCycle",
+    "forgottenEvidence",
+    "drift",
+    "orphanReference",
+    "orphanTask",
+    "deadDecision",
+    "duplicateEntity",
+    "duplicatePredicate",
+]
 
 
 class UndoArguments(Mutation):
@@ -27,3 +45,42 @@ class UndoReply(MutationReply, total=False):
     episodes: list[str]
     """One for each transaction. `episode` is the last."""
     changes: list[EffectView]
+
+
+class ScanArguments(Mutation):
+    rules: list[RuleName] | None = Field(None, min_length=1)
+    id: RecordId | None = None
+    limit: Limit = 50
+    cursor: Cursor | None = None
+
+
+class RecordView(TypedDict):
+    kind: str
+    id: str
+    text: NotRequired[str]
+
+
+class ResolutionView(TypedDict):
+    by: str
+    keep: NotRequired[str]
+    retire: NotRequired[str]
+
+
+class FindingView(TypedDict):
+    rule: str
+    cause: str
+    severity: str
+    message: str
+    records: list[RecordView]
+    resolution: NotRequired[ResolutionView]
+    proposal: NotRequired[str]
+
+
+class ScanReply(Reply, More):
+    id: str
+    status: str
+    scanned: int
+    findings: list[FindingView]
+    counts: NotRequired[dict[str, int]]
+    partial: NotRequired[list[str]]
+    reason: NotRequired[str]

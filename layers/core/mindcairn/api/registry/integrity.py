@@ -4,10 +4,20 @@ from typing import Any
 
 from mindcairn.api.operation import Hint, Operation
 from mindcairn.domain.access import Role
+from mindcairn.services.integrity.scanning import scan
 from mindcairn.services.integrity.undoing import undo
 from mindcairn.shapes import integrity
 
 TOOLS: list[Operation[Any]] = [
+    Operation(
+        "scan",
+        scan,
+        integrity.ScanArguments,
+        integrity.ScanReply,
+        Role.REVIEWER,
+        "Check the whole space for contradictions, duplicates and loose ends. It changes no fact. "
+        "If status is pending, call again later with its id.",
+    ),
     Operation(
         "undo",
         undo,

@@ -1,0 +1,1 @@
+"""The rules of a scan: each is a pure function from a survey to findings."""

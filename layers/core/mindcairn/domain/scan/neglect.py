@@ -1,0 +1,129 @@
+"""What was left hanging: decisions, tasks, references, and facts that lost their evidence."""
+
+from collections.abc import Iterator
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.extraction.checking import assertion_of
+from mindcairn.domain.extraction.claims import Claim
+from mindcairn.domain.facts import Fact
+from mindcairn.domain.findings import Finding
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.instants import DAY
+from mindcairn.domain.names import fold
+from mindcairn.domain.notes import Harvest, Note
+from mindcairn.domain.proposals import Action, Proposal, Standing
+from mindcairn.domain.rules.proposing import refusal_of
+from mindcairn.domain.scan.survey import Survey
+from mindcairn.domain.text import words
+from mindcairn.domain.undo.traces import UNDO
+
+_TIME_TO_ACT = 30 * DAY
+_CLOSED = frozenset({"done", "closed", "completed", "cancelled", "canceled", "superseded"})
+_OUTRIGHT = frozenset({"write", "revise"})
+
+
+def drift(survey: Survey) -> Iterator[Finding]:
+    graph = survey.graph
+    for note, claim in survey.noted_decisions:
+        assertion = assertion_of(claim)
+        if assertion.found_in(graph) or refusal_of(graph, assertion, Action(scope=note.layers)):
+            continue
+        proposals = _proposals_of(survey, note, claim)
+        if all(each.standing is Standing.OPEN for each in proposals):
+            start = note.content.find(claim.quote)
+            refs = (note.ref, *(each.ref for each in proposals))
+            cause = "awaitsReview" if proposals else "neverProposed"
+            yield Finding(cause, refs, quote=(start, start + len(claim.quote)))
+
+
+def _proposals_of(survey: Survey, note: Note, claim: Claim) -> list[Proposal]:
+    """By their quotes, since a model words the same decision in its own way."""
+    harvest = survey.graph.get(Harvest.key_of(note.id)) or Harvest(note=note.id)
+    filed = filter(None, (survey.graph.get(Proposal.key_of(id_)) for id_ in harvest.proposals))
+    return [
+        proposal
+        for proposal in filed
+        if any(
+            each.note == note.id and (each.quote in claim.quote or claim.quote in each.quote)
+            for each in proposal.evidence
+            if each.quote
+        )
+    ]
+
+
+def old_decisions(survey: Survey) -> list[Statement]:
+    return [
+        fact
+        for fact in survey.current
+        if fact.predicate.name == "decided"
+        and fact.fact.recorded_at < survey.now - _TIME_TO_ACT
+        and not survey.has_ended(fact)
+    ]
+
+
+def dead_decisions(survey: Survey) -> Iterator[Finding]:
+    yield from (Finding("unlinked", (each.ref,)) for each in _unlinked(survey, "Decision"))
+    for decision in old_decisions(survey):
+        if (around := survey.around.get(decision.subject.id)) is not None:
+            others = (each for each in around if each.predicate.name != "decided")
+            if not any(_topic(decision) & _topic(each) for each in others):
+                yield Finding("neverFollowed", (decision.fact.ref,))
+
+
+def orphan_tasks(survey: Survey) -> Iterator[Finding]:
+    return (Finding("unlinked", (task.ref,)) for task in _unlinked(survey, "Task"))
+
+
+def labelled(survey: Survey, label: str) -> list[Entity]:
+    return [entity for entity in survey.entities if label in entity.labels]
+
+
+def _unlinked(survey: Survey, label: str) -> Iterator[Entity]:
+    """Those that are still open, and that no fact joins to another entity."""
+    for entity in labelled(survey, label):
+        facts = survey.around.get(entity.id)
+        if facts and not any(_is_link(fact) or _is_closure(fact) for fact in facts):
+            yield entity
+
+
+def _is_link(fact: Statement) -> bool:
+    is_between_two = len({end.id for end in fact.endpoints}) == 2
+    return is_between_two and not fact.touches_vocabulary and not _is_status(fact)
+
+
+def _is_closure(fact: Statement) -> bool:
+    return _is_status(fact) and fold(fact.object_text) in _CLOSED
+
+
+def _is_status(fact: Statement) -> bool:
+    return fold(fact.predicate.name).endswith("status")
+
+
+def _topic(fact: Statement) -> set[str]:
+    return {word.whole for word in words(fact.object_text) if not word.is_stop_word}
+
+
+def withdrawn_subjects(survey: Survey) -> list[Entity]:
+    lasts = ((fact, fact.changes[-1]) for fact in survey.of(Fact) if fact.retired_at is not None)
+    ids = {f.address.subject for f, last in lasts if not last.successor and last.tool != UNDO}
+    return list({e.id: e for id_ in sorted(ids) if (e := survey.graph.entity(id_))}.values())
+
+
+def orphan_references(survey: Survey) -> Iterator[Finding]:
+    for entity in withdrawn_subjects(survey):
+        facts = survey.around.get(entity.id, [])
+        if all(fact.subject.id != entity.id for fact in facts):
+            live = (fact for fact in facts if not survey.has_ended(fact))
+            yield from (Finding("withdrawn", (fact.fact.ref, entity.ref)) for fact in live)
+
+
+def forgotten_evidence(survey: Survey) -> Iterator[Finding]:
+    for fact in survey.current:
+        notes = survey.notes_behind(fact)
+        is_vouched_for = any(
+            any(source.note is None for source in twin.sources)
+            or any(step.tool in _OUTRIGHT and step.left is None for step in twin.changes)
+            for twin in fact.twins
+        )
+        if notes and not is_vouched_for and all(note.forgotten_at for note in notes):
+            yield Finding("forgotten", (fact.fact.ref, *(note.ref for note in notes)))

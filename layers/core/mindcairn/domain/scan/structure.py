@@ -1,0 +1,89 @@
+"""Rules that compare the whole space: likely duplicates, and cycles."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+
+from mindcairn.domain.advice import similarity
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.findings import Finding
+from mindcairn.domain.graph import Statement
+from mindcairn.domain.names import Kind, fold
+from mindcairn.domain.rules.unifying import objection
+from mindcairn.domain.scan.survey import Survey
+from mindcairn.domain.text import words
+
+_NEIGHBOURS = 6
+_MOST_CYCLES = 100
+_MOST_FACTS_NAMED = 100
+_ACYCLIC = frozenset(
+    {"dependson", "requires", "blocks", "blockedby", "partof", "subclassof", "subpropertyof"}
+)
+
+
+def duplicate_entities(survey: Survey) -> Iterator[Finding]:
+    return _duplicates([each for each in survey.entities if each.kind is not Kind.PROPERTY])
+
+
+def duplicate_predicates(survey: Survey) -> Iterator[Finding]:
+    return _duplicates([each for each in survey.entities if each.kind is Kind.PROPERTY])
+
+
+def _duplicates(entities: Sequence[Entity]) -> Iterator[Finding]:
+    """Near names share a beginning or an end, so each is compared with its neighbours by both."""
+    bare = {entity.id: _bare(entity.name) for entity in entities}
+    forwards = sorted(entities, key=lambda each: bare[each.id])
+    backwards = sorted(entities, key=lambda each: bare[each.id][::-1])
+    for order in (forwards, backwards):
+        for at, one in enumerate(order):
+            for other in order[at + 1 : at + 1 + _NEIGHBOURS]:
+                if _are_alike(one, other):
+                    source, target = sorted((one, other), key=lambda e: (e.touches, e.iri))
+                    if not objection(source, target):
+                        yield Finding("nearName", (source.ref, target.ref))
+
+
+def _are_alike(one: Entity, other: Entity) -> bool:
+    if re.findall(r"\d+", one.name) != re.findall(r"\d+", other.name):
+        return False  # server-01 and server-02
+    if one.kind is Kind.PROPERTY and _stems(one.name) == _stems(other.name):
+        return True
+    return similarity(one.name, other.name, one.kind) > 0
+
+
+def _stems(name: str) -> list[str]:
+    return [part for word in words(name) for part in word.parts] or [name]
+
+
+def _bare(name: str) -> str:
+    return "".join(filter(str.isalnum, fold(name)))
+
+
+def dependencies(survey: Survey) -> list[Statement]:
+    return [
+        fact
+        for fact in survey.current
+        if isinstance(fact.object, Entity)
+        and _bare(fact.predicate.name) in _ACYCLIC
+        and not survey.has_ended(fact)
+    ]
+
+
+def cycles(survey: Survey) -> Iterator[Finding]:
+    """Each predicate is followed by itself: `A dependsOn B` agrees with `B blocks A`."""
+    edges: defaultdict[tuple[str, str], dict[tuple[str, str], str]] = defaultdict(dict)
+    for fact in sorted(dependencies(survey), key=lambda each: each.id):
+        subject, object_ = ((_bare(fact.predicate.name), end.id) for end in fact.endpoints)
+        edges[object_][subject] = fact.fact.ref
+    for _ in range(_MOST_CYCLES):
+        try:
+            TopologicalSorter(edges).prepare()
+        except CycleError as error:
+            links = list(pairwise(error.args[1]))
+            refs = tuple(edges[object_][subject] for subject, object_ in links)
+            yield Finding("cycle", refs[:_MOST_FACTS_NAMED])
+            del edges[links[0][1]][links[0][0]]
+        else:
+            return
