@@ -15,7 +15,7 @@ from pathlib import PurePosixPath
 from mindcairn import client
 from mindcairn.cli import sending
 from mindcairn.cli.formats.files import Entry, Json, Problem
-from mindcairn.cli.vault.pages import Vault, is_excluded
+from mindcairn.cli.vault.pages import Vault, is_excluded, stem
 from mindcairn.cli.vault.reading import Said, Titles, said_by
 from mindcairn.domain.names import Node
 from mindcairn.shapes.lines import EntityLine, PlainFactLine, parse_line
@@ -34,6 +34,8 @@ class Given:
 @dataclass
 class Plan:
     erase: list[Given] = field(default_factory=list)
+    unname: list[str] = field(default_factory=list)
+    """The entities of hidden pages, to be erased if no fact is left at them."""
     withdraw: list[Json] = field(default_factory=list)
     describe: list[Entry] = field(default_factory=list)
     remember: list[Entry] = field(default_factory=list)
@@ -90,6 +92,7 @@ class Sync:
                 plan.withdraw += _current(given.facts)
                 plan.forget += _live(given.notes)
                 plan.files["removed"] += 1
+        plan.unname = self._names_of_hidden(vault, pages, plan.erase)
         stale = {path: self._stale(path, said) for path, said in pages.items()}
         plan.withdraw += chain(*stale.values())
         # What goes with one file may be said by another too, which must then say it again.
@@ -103,6 +106,18 @@ class Sync:
             is_known = self._given[path] != Given()
             plan.files[("changed" if is_known else "new") if is_changed else "unchanged"] += 1
         return plan
+
+    def _names_of_hidden(
+        self, vault: Vault, pages: dict[str, Said], erased: list[Given]
+    ) -> list[str]:
+        """Only names that the space has already, and that no other page uses."""
+        titles = {note["metadata"]["title"] for given in erased for note in given.notes}
+        names = {Node.of(name).iri for name in (*titles, *map(stem, vault.hidden)) if name}
+        if names := names & self._entities.keys():
+            names -= {Node.of(said.entity["name"]).iri for said in pages.values() if said.entity}
+            objects = (self._wanted(fact)["o"] for said in pages.values() for fact in said.facts)
+            names -= {each.get("iri") for each in objects}
+        return sorted(iri for iri in names if self._entities[iri]["iri"] == iri)
 
     def _stale(self, path: str, said: Said) -> list[Json]:
         if self._is_synced(path, said):
@@ -165,7 +180,7 @@ class Sync:
         return fact | ends
 
     def apply(self, plan: Plan, advance: Callable[[int], None]) -> None:
-        self._erase(plan.erase)
+        self._erase(plan)
         for fact in plan.withdraw:
             self._retire("withdraw", target=fact["id"], scope=fact["scope"])
         for entries in (plan.describe, plan.remember):
@@ -177,15 +192,11 @@ class Sync:
         with suppress(client.Conflict, client.NotFound):  # Someone else has got there first.
             self._memory.call(tool, reason=_REASON, **arguments)
 
-    def _erase(self, files: list[Given]) -> None:
+    def _erase(self, plan: Plan) -> None:
         """The notes go last: while one is there, the next sync knows what is left to do."""
-        facts = [fact for given in files for fact in given.facts]
-        notes = [note for given in files for note in given.notes]
-        names = {end["iri"] for fact in facts for end in (fact["s"], fact["o"]) if "iri" in end}
-        names |= {title for note in notes if (title := note["metadata"]["title"])}
-        self._erase_each("fact", [fact["id"] for fact in facts])
-        self._erase_each("entity", [name for name in sorted(names) if self._is_unused(name)])
-        self._erase_each("note", [note["id"] for note in notes])
+        self._erase_each("fact", [fact["id"] for given in plan.erase for fact in given.facts])
+        self._erase_each("entity", [iri for iri in plan.unname if self._is_unused(iri)])
+        self._erase_each("note", [note["id"] for given in plan.erase for note in given.notes])
 
     def _erase_each(self, selector: str, ids: list[str]) -> None:
         for id_ in ids:
@@ -194,13 +205,12 @@ class Sync:
         if ids:
             sending.wait(self._memory)
 
-    def _is_unused(self, name: str) -> bool:
-        """Asks of every layer, whatever the key's default scope."""
+    def _is_unused(self, iri: str) -> bool:
         try:
-            reach = self._memory.call("erase", entity=name, dryRun=True)
+            reach = self._memory.call("erase", entity=iri, dryRun=True)
         except client.NotFound:
             return False
-        return reach["complete"] and reach["wouldErase"].keys() <= {"entities"}
+        return bool(reach["complete"]) and reach["wouldErase"].keys() <= {"entities"}
 
 
 def _current(facts: list[Json]) -> list[Json]:
