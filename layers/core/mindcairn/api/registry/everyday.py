@@ -6,9 +6,29 @@ from mindcairn.api.operation import Hint, Operation
 from mindcairn.domain.access import Role
 from mindcairn.domain.limits import KB
 from mindcairn.services.offloading import offload, read_output
-from mindcairn.shapes import outputs
+from mindcairn.services.profiling import persona_check, profile
+from mindcairn.shapes import outputs, profiles
 
 TOOLS: list[Operation[Any]] = [
+    Operation(
+        "profile",
+        profile,
+        profiles.ProfileArguments,
+        profiles.ProfileReply,
+        Role.READER,
+        "Who a person or agent is, now or at a date: identity, preferences, goals, emotions and "
+        "relationships, with evidence. Markdown adds a card for a prompt.",
+        Hint.READ_ONLY | Hint.IDEMPOTENT,
+    ),
+    Operation(
+        "persona_check",
+        persona_check,
+        profiles.PersonaCheckArguments,
+        profiles.PersonaCheckReply,
+        Role.READER,
+        "Before replying as an entity, find statements in the draft that go against its facts.",
+        Hint.READ_ONLY | Hint.IDEMPOTENT,
+    ),
     Operation(
         "offload",
         offload,

@@ -1,0 +1,1 @@
+"""Who an entity is, derived from its facts and notes whenever someone asks."""
