@@ -1,11 +1,27 @@
 """The commands, and the one place where a failure becomes a message and an exit code."""
 
 import sys
+from collections.abc import Callable
 
 import typer
 
 from mindcairn import client
-from mindcairn.cli import demo, dev, doctor, tenant, terminal, transfer, trust
+from mindcairn.cli import (
+    admin,
+    agents,
+    capture,
+    demo,
+    dev,
+    doctor,
+    outputs,
+    reading,
+    reviewing,
+    tenant,
+    terminal,
+    transfer,
+    trust,
+    writing,
+)
 from mindcairn.domain.errors import MindcairnError
 
 app = typer.Typer(
@@ -14,13 +30,36 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_show_locals=False,  # They would show keys and memory text.
 )
-app.command()(dev.dev)
-app.command()(demo.demo)
-app.command()(doctor.doctor)
-app.add_typer(tenant.app, name="tenant")
-app.add_typer(trust.app)
-app.add_typer(transfer.app)
-
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Start": [dev.dev, demo.demo, agents.connect, doctor.doctor],
+    "Read": [reading.search, reading.recall, reading.relate, reading.get, reading.list_],
+    "Write": [
+        writing.write,
+        writing.revise,
+        writing.withdraw,
+        writing.remember,
+        capture.capture,
+        writing.forget,
+        writing.call,
+    ],
+    "Curate": [reviewing.proposals, reviewing.review, writing.judge, writing.place, writing.unify],
+    "Long output": [outputs.run, outputs.offload, outputs.read_output],
+    "Administer": [admin.spaces, admin.status, admin.settings, admin.jobs, admin.retry],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        name = command.__name__.strip("_").replace("_", "-")
+        # What follows `run`'s first word is the command's own, with or without `--`.
+        parsing = {"allow_interspersed_args": command is not outputs.run}
+        app.command(name, rich_help_panel=panel, context_settings=parsing)(command)
+tenant.app.command("settings")(admin.tenant_settings)
+app.add_typer(agents.skill, name="skill", rich_help_panel="Start")
+app.add_typer(admin.keys, name="keys", rich_help_panel="Administer")
+app.add_typer(tenant.app, name="tenant", rich_help_panel="Administer")
+for group in (trust.app, transfer.app):
+    for declared in group.registered_commands:
+        declared.rich_help_panel = "Administer"
+    app.add_typer(group)
 
 _EXIT_CODES = {
     **dict.fromkeys(("invalid_input", "too_large"), 2),

@@ -48,9 +48,11 @@ def warn(words: str) -> None:
 def show(block: RenderableType) -> None:
     """Into a pipe nothing is wrapped, so that grep finds what is there."""
     out = console()
-    if not out.is_terminal:
-        out.width = _UNWRAPPED
-    out.print(block)
+    if out.is_terminal:
+        out.print(block)
+        return
+    for row in out.render_lines(block, out.options.update_width(_UNWRAPPED), pad=False):
+        print("".join(segment.text for segment in row).rstrip())
 
 
 def table(headings: Iterable[str], rows: Iterable[Iterable[Cell]], *, empty: str = "") -> None:
@@ -82,6 +84,10 @@ def brief(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(map(brief, value)) or "-"
     return "-" if value is None else json.dumps(value) if isinstance(value, bool) else str(value)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def print_json(value: object) -> None:

@@ -47,6 +47,7 @@ class _Client(Methods, Generic[Http]):
                 "User-Agent": f"mindcairn/{__version__}",
             },
             trust_env=not connection.is_local,  # A proxy cannot reach this machine's loopback.
+            verify=self.url.startswith("https:"),  # Plain HTTP is spared loading certificates.
             transport=transport,
         )
 

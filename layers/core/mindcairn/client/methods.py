@@ -17,7 +17,7 @@ from mindcairn.client.options import Entity, Handle, spelled
 from mindcairn.client.waiting import paged, single
 
 if TYPE_CHECKING:
-    from mindcairn.shapes import administration, mutations, notes, views
+    from mindcairn.shapes import administration, mutations, notes, outputs, views
     from mindcairn.shapes.recall import RecallReply
     from mindcairn.shapes.review import ReviewReply
     from mindcairn.shapes.search import RelateReply, SearchReply
@@ -190,6 +190,24 @@ class Methods(ABC):
     ) -> ReviewReply:
         decided = {"id": id, "decision": decision, "reason": reason, "keepBoth": keep_both}
         return self._tool("review", decisions=[decided], dryRun=dry_run, requestId=request_id)
+
+    @single
+    def offload(
+        self, content: str, *, command: str | None = None, ttl_seconds: int | None = None
+    ) -> outputs.OffloadReply:
+        """Stores up to 4 MB of tool output, in exchange for an id and a short summary."""
+        return self._tool("offload", content=content, command=command, ttlSeconds=ttl_seconds)
+
+    @single
+    def read_output(
+        self,
+        id: str,
+        *,
+        lines: str | None = None,
+        find: str | None = None,
+        cursor: str | None = None,
+    ) -> outputs.ReadOutputReply:
+        return self._tool("read_output", id=id, lines=lines, find=find, cursor=cursor)
 
     @single
     def status(self) -> administration.SpaceReply:

@@ -1,0 +1,63 @@
+"""A space's MCP resources. Each is an ordinary read, with its arguments fixed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
+
+from mindcairn.api.operation import Operation
+from mindcairn.api.registry import OPERATIONS
+from mindcairn.domain import limits
+from mindcairn.domain.errors import NotFound
+
+_URI = re.compile(r"mindcairn://spaces/(?P<space>[^/]+)/(?P<name>\w+)")
+_OPERATIONS = {each.name: each for each in OPERATIONS}
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    name: str
+    description: str
+    operation: Operation[Any]
+    arguments: Mapping[str, object]
+
+    @property
+    def template(self) -> str:
+        return f"mindcairn://spaces/{{space}}/{self.name}"
+
+    def uri(self, space: str) -> str:
+        return self.template.format(space=quote(space, safe=""))
+
+
+RESOURCES = [
+    Resource(
+        "overview",
+        "How much the space holds, its settings, and your role in it.",
+        _OPERATIONS["get_space"],
+        {},
+    ),
+    Resource(
+        "vocabulary",
+        "The predicates and classes in use. Prefer these to new ones.",
+        _OPERATIONS["recall"],
+        {"labels": ["Property", "Class"], "limit": limits.PAGE},
+    ),
+    Resource(
+        "proposals",
+        "The first of the changes that wait for review. They are not facts yet.",
+        _OPERATIONS["proposals"],
+        {},
+    ),
+]
+
+
+def locate(uri: str) -> tuple[Resource, str]:
+    """The resource that a URI names, and its space."""
+    if match := _URI.fullmatch(uri):
+        for resource in RESOURCES:
+            if resource.name == match["name"]:
+                return resource, unquote(match["space"])
+    raise NotFound(
+        f"There is no such resource. There are {', '.join(r.template for r in RESOURCES)}."
+    )

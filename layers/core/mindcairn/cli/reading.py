@@ -1,0 +1,213 @@
+"""The commands that read."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated, Any
+
+import typer
+from rich.padding import Padding
+
+from mindcairn.cli import terminal
+from mindcairn.cli.facts import View, period, sentence, show_facts, show_history, when
+from mindcairn.cli.reviewing import show_proposal
+from mindcairn.cli.session import Limit, Scope, Session, connected
+from mindcairn.client import NotFound
+
+Words = Annotated[list[str], typer.Argument(metavar="TEXT")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")]
+Since = Annotated[str | None, typer.Option("--from", metavar="DATE")]
+Until = Annotated[str | None, typer.Option("--to", metavar="DATE")]
+At = Annotated[str | None, typer.Option(metavar="DATE", help="What held at this time.")]
+
+
+class Kind(StrEnum):
+    ENTITIES = "entities"
+    NOTES = "notes"
+    CONVERSATIONS = "conversations"
+    TAGS = "tags"
+
+
+@connected
+def search(
+    session: Session,
+    words: Words,
+    limit: int = 10,
+    kind: Annotated[str | None, typer.Option(help="fact or note; both by default.")] = None,
+    also: Annotated[list[str] | None, typer.Option(help="Another space. Repeatable.")] = None,
+    tags: Tags = None,
+    lane: str | None = None,
+    speaker: str | None = None,
+    conversation: str | None = None,
+    since: Since = None,
+    until: Until = None,
+    abstain: Annotated[bool, typer.Option(help="Give nothing if all matches are poor.")] = True,
+    markdown: Annotated[bool, typer.Option("--markdown", help="As context for a prompt.")] = False,
+    max_tokens: int | None = None,
+    scope: Scope = None,
+) -> None:
+    """Search facts and notes, by keyword and by meaning."""
+    memory = session.memory
+    reply = memory.call(
+        "search",
+        text=" ".join(words),
+        limit=limit,
+        kinds=kind and [kind],
+        spaces=[memory.space, *also] if also else None,
+        tags=tags,
+        lane=lane,
+        speaker=speaker,
+        conversation=conversation,
+        abstain=abstain,
+        format="markdown" if markdown else "json",
+        maxTokens=max_tokens,
+        scope=scope,
+        **{"from": since, "to": until},
+    )
+    session.show(reply, _show_markdown if markdown else _show_search)
+
+
+@connected
+def recall(
+    session: Session,
+    words: Annotated[list[str], typer.Argument(metavar="NAME")],
+    keyword: Annotated[bool, typer.Option("--keyword", help="Facts with these words.")] = False,
+    semantic: Annotated[bool, typer.Option("--semantic", help="Facts with this meaning.")] = False,
+    label: Annotated[bool, typer.Option("--label", help="Facts of entities of a type.")] = False,
+    history: Annotated[bool, typer.Option("--history", help="Past facts too.")] = False,
+    depth: Annotated[int | None, typer.Option(help="Follow facts for up to 3 hops.")] = None,
+    at: At = None,
+    known_at: Annotated[str | None, typer.Option(metavar="DATE", help="As believed then.")] = None,
+    limit: Limit = 100,
+    scope: Scope = None,
+) -> None:
+    """Show an entity's facts. If no entity has the name, facts with those words."""
+    memory, name = session.memory, " ".join(words)
+    if sum((keyword, semantic, label, history, depth is not None)) > 1:
+        raise typer.BadParameter("Give one of --keyword, --semantic, --label, --history, --depth.")
+    asked: dict[str, Any] = {"scope": scope, "detail": "detailed", "limit": min(limit or 100, 100)}
+    asked |= {"effectiveAt": at, "knownAt": known_at}
+    if history or label or depth is not None:
+        mode = {"history": name} if history else {"labels": [name]} if label else {"around": name}
+        asked |= mode | {"depth": depth}
+    elif keyword or semantic or not _is_entity(session, name, scope):
+        asked["text"] = name
+    else:
+        asked["iris"] = [name]
+    path = f"{memory.space_path}/{'recall_semantic' if semantic else 'recall'}"
+    sent = {field: value for field, value in asked.items() if value is not None}
+    facts = memory.pages("POST", path, sent, _facts_in)
+    session.show_items("facts", facts, limit, show_history if history else show_facts)
+
+
+@connected
+def relate(session: Session, one: str, other: str, scope: Scope = None) -> None:
+    """Show how two entities are connected."""
+    reply = session.memory.relate(one, other, scope=scope)
+    if unknown := reply.get("unknown"):
+        raise NotFound(f"There is no entity {' or '.join(unknown)}.", reason="not_found")
+    session.show(reply, _show_paths)
+
+
+@connected
+def get(session: Session, id: str, scope: Scope = None) -> None:
+    """Show a note, fact, proposal or job in full."""
+    session.show(session.memory.get(id, scope=scope), _show_record)
+
+
+@connected
+def list_(
+    session: Session,
+    kind: Kind,
+    label: Annotated[str | None, typer.Option(help="Entities of this type.")] = None,
+    tags: Tags = None,
+    speaker: str | None = None,
+    conversation: str | None = None,
+    since: Since = None,
+    until: Until = None,
+    limit: Limit = 100,
+    scope: Scope = None,
+) -> None:
+    """List entities, notes, conversations or tags."""
+    singular: Any = "entity" if kind is Kind.ENTITIES else kind.removesuffix("s")
+    items = session.memory.list(
+        singular,
+        label=label,
+        tags=tags,
+        speaker=speaker,
+        conversation=conversation,
+        from_=since,
+        to=until,
+        scope=scope,
+        detail="detailed",
+    )
+    session.show_items("items", items, limit, lambda shown: _show_list(kind, shown))
+
+
+def _is_entity(session: Session, name: str, scope: Scope) -> bool:
+    return session.memory.recall(iris=[name], limit=1, scope=scope)["lookups"][0]["found"]
+
+
+def _facts_in(reply: View) -> list[View]:
+    if reply["mode"] != "iris" and reply.get("truncated") and not reply.get("nextCursor"):
+        terminal.warn("More facts match than are shown.")
+    return list(reply["lookups"][0]["facts"] if reply["mode"] == "iris" else reply["facts"])
+
+
+def _show_markdown(reply: View) -> None:
+    terminal.say(terminal.text(reply["markdown"]))
+
+
+def _show_search(reply: View) -> None:
+    for claim in reply["confirmedFalse"]:
+        why = f" ({claim['reason']})" if claim["reason"] else ""
+        terminal.say(terminal.line("Found false: ", "red"), claim["text"], why)
+    for number, result in enumerate(reply["results"], 1):
+        about = [result["lane"], result.get("speaker") or result["author"], result["at"][:10]]
+        about += [period(result.get("effective")), f"by {', '.join(result['why'])}"]
+        if result["kind"] == "note":
+            about.append(result["id"])
+        terminal.say(f"{number}. ", terminal.line(" · ".join(filter(None, about)), "dim"))
+        terminal.show(Padding.indent(terminal.text(result["text"]), 3))
+        for rival in result.get("conflictsWith", ()):
+            terminal.say(terminal.line(f"   conflicts with: {rival['text']}", "yellow"))
+    if not reply["results"]:
+        terminal.say("Nothing in memory answers this.")
+    for gap in reply["gaps"]:
+        terminal.say(terminal.line(gap["message"], "dim"))
+    if degraded := reply.get("degraded"):
+        terminal.warn(f"Results may be incomplete: {', '.join(degraded)}.")
+
+
+def _show_paths(reply: View) -> None:
+    for number, path in enumerate(reply["paths"], 1):
+        for step, fact in enumerate(path["facts"]):
+            terminal.say("   " if step else f"{number}. ", sentence(fact))
+    if not reply["paths"]:
+        terminal.say("No path of up to 4 facts joins them.")
+
+
+def _show_record(record: View) -> None:
+    if record["kind"] == "proposal":
+        show_proposal(record)
+        return
+    hidden = ("s", "p", "o", "target", "rateable", "mutable", "authorId")
+    terminal.fields({name: value for name, value in record.items() if name not in hidden})
+
+
+def _show_list(kind: Kind, items: Sequence[View]) -> None:
+    def entity(item: View) -> list[terminal.Cell]:
+        types = [label for label in item["labels"] if label not in ("Entity", "Element")]
+        return [item["name"], ", ".join(types), ", ".join(item.get("aliases", ()))]
+
+    def note(item: View) -> list[terminal.Cell]:
+        speaker = item.get("speaker") or item["author"]
+        return [item["id"], item["occurredAt"][:10], speaker, terminal.text(item["content"])]
+
+    def topic(item: View) -> list[terminal.Cell]:
+        return [item["name"], when(item["latestAt"])]
+
+    headings, row = {
+        Kind.ENTITIES: (("name", "type", "aliases"), entity),
+        Kind.NOTES: (("id", "when", "who", "note"), note),
+    }.get(kind, (("name", "latest"), topic))
+    terminal.table(headings, map(row, items), empty=f"No {kind}.")

@@ -1,0 +1,175 @@
+"""Reads what was said out of a transcript. Tool calls, their output and thinking are left out."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+_ROLES = {
+    **dict.fromkeys(("user", "human", "you", "me", "用户"), "user"),
+    **dict.fromkeys(("assistant", "ai", "agent", "bot", "model", "gpt", "助手"), "assistant"),
+}
+_NOT_SPEECH = {"system", "developer", "tool", "function", "observation"}
+_SYNTHETIC = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
+# What Claude Code and Codex put into a user's turn on their own account.
+_INJECTED = re.compile(
+    r"<(system-reminder|(?:local-)?command-\w+|bash-\w+|ide_\w+|task-notification"
+    r"|environment_context|user_instructions|turn_aborted)>.*?</\1>"
+    r"|\A# AGENTS\.md instructions.*|\A\[Request interrupted by user.*",
+    re.DOTALL,
+)
+_LABELLED = re.compile(
+    r"\s*(?:\[(?P<at>[^]]{1,40})\]\s*)?\**(?P<who>[^\W\d][\w.'-]*(?: [\w.'-]+){0,2})\**\s?"
+    r"(?::\**(?:\s+|$)|：)(?P<words>.*)"
+)
+_HEADINGS = {"note", "todo", "decision", "action", "action item", "owner", "status", "summary"}
+_HEADINGS |= {"date", "title", "subject", "agenda", "attendees", "error", "warning", "example"}
+_YEAR_5000_IN_SECONDS = 10**11
+
+
+@dataclass(slots=True)
+class Turn:
+    place: str
+    content: str
+    role: str | None = None
+    speaker: str | None = None
+    at: datetime | None = None
+
+
+@dataclass(slots=True)
+class Transcript:
+    turns: list[Turn] = field(default_factory=list)
+    conversation: str | None = None
+    problems: list[str] = field(default_factory=list)
+    """Each names a place, and none quotes it."""
+
+    def add(self, place: str, who: str | None, words: str, at: object, name: object = None) -> None:
+        label = (who or "").strip().casefold()
+        if label in _NOT_SPEECH or not words.strip():
+            return
+        role = _ROLES.get(label)
+        speaker = name if isinstance(name, str) else None if role else who
+        try:
+            moment = _moment(at)
+        except (ValueError, OverflowError, OSError):
+            moment = None
+            self.problems.append(f"{place}: its time is not ISO 8601, so it is kept without it.")
+        self.turns.append(Turn(place, words.strip(), role, (speaker or "").strip() or None, moment))
+
+
+def read(text: str) -> Transcript:
+    # Not `splitlines`: a JSON string may hold U+2028 as it is.
+    lines = re.split(r"\r\n?|\n", text)
+    if isinstance(whole := _json(text), dict | list):
+        return _from_records([("the file", whole)])
+    records = [(f"line {n}", _json(line)) for n, line in enumerate(lines, 1) if line.strip()]
+    objects = sum(isinstance(record, dict) for _, record in records)
+    if objects and (isinstance(records[0][1], dict) or 2 * objects > len(records)):
+        return _from_records(records)
+    if re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return Transcript(problems=["the file: it begins as JSON, but is damaged or cut short."])
+    return _from_text(lines)
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _from_records(records: list[tuple[str, Any]]) -> Transcript:
+    transcript = Transcript()
+    for place, record in records:
+        if not isinstance(record, dict | list):
+            transcript.problems.append(f"{place}: it is not a JSON object, so it is left out.")
+        for inner_place, message in _messages(place, record):
+            _add_record(transcript, inner_place, message)
+    return transcript
+
+
+def _messages(place: str, record: Any) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    if isinstance(record, dict):
+        inner = _first(record, list, "messages", "conversations", "turns")
+        if inner is None:
+            yield place, record
+        record = inner
+    if isinstance(record, list):
+        for number, each in enumerate(record, 1):
+            yield from _messages(f"{place}, message {number}", each)
+
+
+def _add_record(transcript: Transcript, place: str, record: Mapping[str, Any]) -> None:
+    message = _first(record, dict, "message", "payload", "data") or record
+    if record.get("type") == "session_meta":
+        transcript.conversation = _first(message, str, "id")
+    transcript.conversation = transcript.conversation or _first(
+        record, str, "sessionId", "session_id"
+    )
+    fields = {**record, **message}
+    who = _first(fields, str, "role", "speaker", "from", "author", "sender")
+    if who is None and str(record.get("type")) in _ROLES:
+        who = record["type"]
+    is_speech = who is not None or "type" not in record
+    if is_speech and not any(record.get(mark) for mark in _SYNTHETIC):
+        words = _words(_first(fields, str | list, "content", "text", "value", "parts", "message"))
+        at = _first(fields, str | int | float, "timestamp", "occurredAt", "created_at", "time")
+        name = _first(fields, str, "name", "speaker") if "role" in fields else None
+        transcript.add(place, who, _INJECTED.sub("", words), at, name)
+
+
+def _first(record: Mapping[str, Any], kind: Any, *names: str) -> Any:
+    return next((record[name] for name in names if isinstance(record.get(name), kind)), None)
+
+
+def _words(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n\n".join(filter(None, map(_words, content)))
+    if isinstance(content, dict) and content.get("type") in _TEXT_BLOCKS:
+        return _words(content.get("text"))
+    return content if isinstance(content, str) else ""
+
+
+def _moment(at: object) -> datetime | None:
+    """A time with no offset is this machine's. A number is Unix seconds or milliseconds."""
+    if at is None or at == "":
+        return None
+    if isinstance(at, int | float) or re.fullmatch(r"\d{9,}(\.\d+)?", str(at)):
+        seconds = float(str(at))
+        return datetime.fromtimestamp(
+            seconds / (1000 if seconds > _YEAR_5000_IN_SECONDS else 1), UTC
+        )
+    moment = datetime.fromisoformat(str(at).strip().upper().replace(" UTC", "Z"))
+    return moment if moment.tzinfo else moment.astimezone()
+
+
+def _from_text(lines: list[str]) -> Transcript:
+    """A speaker's label begins a turn. Before the first, each paragraph is a note."""
+    speakers = _speakers([line for line in lines if line.strip()])
+    blocks: list[tuple[int, re.Match[str] | None, list[str]]] = []
+    for number, line in enumerate(lines, 1):
+        label = _LABELLED.fullmatch(line)
+        if label and label["who"].casefold() in speakers:
+            blocks.append((number, label, [label["words"]]))
+        elif blocks and (blocks[-1][1] or blocks[-1][2][-1].strip()):
+            blocks[-1][2].append(line)
+        else:
+            blocks.append((number, None, [line]))
+    transcript = Transcript()
+    for number, label, words in blocks:
+        who, at = label.group("who", "at") if label else (None, None)
+        transcript.add(f"line {number}", who, "\n".join(words), at)
+    return transcript
+
+
+def _speakers(lines: list[str]) -> set[str]:
+    """`Ana:` may be a speaker or a heading. A speaker recurs, or is among mostly labelled lines."""
+    labels = [match["who"] for line in lines if (match := _LABELLED.fullmatch(line))]
+    is_dialogue = 2 * len(labels) > len(lines)
+    counts = Counter(label.casefold() for label in labels)
+    names = {each.casefold() for each in labels if " " not in each or each.istitle()} - _HEADINGS
+    return {*_ROLES, *_NOT_SPEECH} | {name for name in names if is_dialogue or counts[name] > 1}

@@ -1,0 +1,220 @@
+"""The commands that change facts and notes."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from mindcairn.cli import terminal
+from mindcairn.cli.facts import View, name_of, sentence, target
+from mindcairn.cli.reading import Tags
+from mindcairn.cli.session import DryRun, Reason, Scope, Session, connected, read_text
+from mindcairn.client import entity, literal
+
+Fact = Annotated[
+    list[str], typer.Argument(metavar="SUBJECT PREDICATE [OBJECT]", help="Or the fact's id.")
+]
+Record = Annotated[
+    list[str], typer.Argument(metavar="TARGET...", help="An entity, or SUBJECT PREDICATE [OBJECT].")
+]
+IsValue = Annotated[bool, typer.Option("--value", help="The object is a value, not an entity.")]
+Since = Annotated[str | None, typer.Option(metavar="DATE", help="When it began to hold.")]
+Until = Annotated[str | None, typer.Option(metavar="DATE", help="When it stopped holding.")]
+Layers = Annotated[list[str] | None, typer.Option(metavar="LAYER", help="Repeatable.")]
+
+
+class Mode(StrEnum):
+    STRENGTHEN = "strengthen"
+    WEAKEN = "weaken"
+
+
+@connected
+def write(
+    session: Session,
+    subject: str,
+    predicate: str,
+    object: str,
+    is_value: IsValue = False,
+    types: Annotated[list[str] | None, typer.Option("--type", help="The subject's.")] = None,
+    aliases: Annotated[list[str] | None, typer.Option("--alias", help="The subject's.")] = None,
+    since: Since = None,
+    until: Until = None,
+    contradicts: Annotated[
+        bool, typer.Option("--contradicts", help="Dispute other values.")
+    ] = False,
+    scope: Scope = None,
+) -> None:
+    """Store a fact. It stands beside any other values; `revise` replaces one."""
+    reply = session.memory.write(
+        entity(subject, *types or (), aliases=aliases or ()),
+        predicate,
+        literal(object) if is_value else object,
+        contradicts=contradicts,
+        scope=scope,
+        detail="detailed",
+        **_held(since, until),
+    )
+    _report(session, reply, "Stored")
+
+
+@connected
+def revise(
+    session: Session,
+    fact: Fact,
+    to: Annotated[str, typer.Option(help="The new object.")],
+    is_value: IsValue = False,
+    since: Since = None,
+    until: Until = None,
+    reason: Reason = None,
+    scope: Scope = None,
+) -> None:
+    """Replace a fact's object. The old one stays in history."""
+    memory = session.memory
+    handle = target(memory, fact, scope)
+    is_value = is_value or "value" in memory.get(handle, scope=scope).get("o", ())
+    replacement = literal(to) if is_value else to
+    reply = memory.revise(
+        handle, replacement, reason=reason, scope=scope, detail="detailed", **_held(since, until)
+    )
+    _report(session, reply, "Now")
+
+
+@connected
+def withdraw(
+    session: Session,
+    fact: Fact,
+    every: Annotated[bool, typer.Option("--all", help="All of SUBJECT [PREDICATE].")] = False,
+    reason: Reason = None,
+    scope: Scope = None,
+) -> None:
+    """Take back a fact that has no replacement. It stays in history."""
+    memory = session.memory
+    if every and len(fact) > 2:
+        raise typer.BadParameter("--all goes with SUBJECT or SUBJECT PREDICATE.")
+    which = dict(zip(("subject", "p"), fact, strict=False))
+    which = which if every else {"target": target(memory, fact, scope)}
+    reply = memory.call("withdraw", reason=reason, scope=scope, **which)
+    while reply.get("remaining"):
+        more = memory.call("withdraw", reason=reason, scope=scope, **which)
+        reply = more | {
+            name: reply[name] + more[name] for name in ("withdrawn", "withdrawnTargets")
+        }
+    _report(session, reply, f"Withdrew {terminal.counted(reply.get('withdrawn', 0), 'fact')}")
+
+
+@connected
+def judge(session: Session, mode: Mode, record: Record, scope: Scope = None) -> None:
+    """Nudge a fact's or an entity's ranking up or down."""
+    rating = {"target": target(session.memory, record, scope), "mode": mode}
+    _report(session, session.memory.call("judge", ratings=[rating], scope=scope), "Noted")
+
+
+@connected
+def place(
+    session: Session, record: Record, add: Layers = None, remove: Layers = None, scope: Scope = None
+) -> None:
+    """Change which layers see a fact or an entity."""
+    handle = target(session.memory, record, scope)
+    _report(
+        session,
+        session.memory.place(handle, add=add or (), remove=remove or (), scope=scope),
+        "Placed",
+    )
+
+
+@connected
+def unify(session: Session, source: str, survivor: str) -> None:
+    """Merge one entity into another. Its name stays as an alias."""
+    _report(session, session.memory.unify(source, survivor), f"{source} is now {survivor}")
+
+
+@connected
+def remember(
+    session: Session,
+    words: Annotated[list[str], typer.Argument(metavar="TEXT", help="- reads standard input.")],
+    speaker: str | None = None,
+    conversation: str | None = None,
+    tags: Tags = None,
+    source: str | None = None,
+    lane: Annotated[
+        str | None, typer.Option(help="evidence, experience, synthesis, belief")
+    ] = None,
+    at: Annotated[str | None, typer.Option(metavar="DATE", help="When it was said.")] = None,
+    dry_run: DryRun = False,
+    scope: Scope = None,
+) -> None:
+    """Store a note. Facts found in it wait for review."""
+    reply = session.memory.call(
+        "remember",
+        content=read_text(Path("-")) if words == ["-"] else " ".join(words),
+        speaker=speaker,
+        conversation=conversation,
+        tags=tags,
+        source=source,
+        lane=lane,
+        occurredAt=at,
+        dryRun=dry_run,
+        scope=scope,
+    )
+    session.show(reply, _show_note)
+
+
+@connected
+def forget(session: Session, id: str, reason: Reason = None, scope: Scope = None) -> None:
+    """Take a note out of search. To destroy its text, use `erase`."""
+    _report(session, session.memory.forget(id, reason=reason, scope=scope), "Forgotten")
+
+
+@connected
+def call(
+    session: Session,
+    tool: str,
+    arguments: Annotated[str, typer.Argument(help="A JSON object; - reads standard input.")] = "{}",
+) -> None:
+    """Call any tool with JSON, and print its reply."""
+    try:
+        sent = json.loads(read_text(Path("-")) if arguments == "-" else arguments)
+    except ValueError as error:
+        raise typer.BadParameter(f"The arguments are not JSON: {error}.") from None
+    if not isinstance(sent, dict):
+        raise typer.BadParameter("The arguments must be a JSON object.")
+    terminal.print_json(session.memory.call(tool, **sent))
+
+
+def _held(since: str | None, until: str | None) -> dict[str, Any]:
+    """Nothing if neither is given, since a null would clear a revised fact's interval."""
+    return {"effective": {"from": since, "to": until}} if since or until else {}
+
+
+def _report(session: Session, reply: View, done: str) -> None:
+    session.show(reply, lambda _: _show_change(reply, done))
+
+
+def _show_change(reply: View, done: str) -> None:
+    if reply.get("applied") is False and reply.get("proposal"):
+        terminal.say(f"This waits for review, as {reply['proposal']['id']}.")
+        return
+    if reply["noop"]:
+        terminal.say("Nothing needed to change.")
+        return
+    fact = reply.get("fact") or next(iter(reply.get("facts", ())), None)
+    told = [f"{done}: ", sentence(fact)] if fact else [f"{done}."]
+    terminal.say(*told, terminal.line(f"  {reply['episode']['iri']}", "dim"))
+    advice = reply.get("review", {})
+    for alternatives in advice.get("alternatives", ()):
+        others = ", ".join(name_of(each["o"]) for each in alternatives["conflicts"])
+        terminal.say(terminal.line(f"It stands beside: {others}", "yellow"))
+    for merge in advice.get("unify", ()):
+        names = f"{merge['sourceName']} and {merge['targetName']}"
+        terminal.say(terminal.line(f"If {names} are the same, `unify` them.", "yellow"))
+
+
+def _show_note(reply: View) -> None:
+    if reply.get("dryRun"):
+        rows = ([terminal.brief(each[part]) for part in "spo"] for each in reply["wouldPropose"])
+        terminal.table(("subject", "predicate", "object"), rows, empty="The rules find no facts.")
+        return
+    [note] = reply["notes"]
+    terminal.say(f"{'Already stored' if note['deduplicated'] else 'Stored'} as {note['id']}")

@@ -1,0 +1,132 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from mindcairn.cli.transcripts import read
+
+ASKED, ANSWERED = "Orion depends on Kafka.", "Noted.\n\nI will check the café's consumer."
+AT = "2024-03-01T09:30:00Z"
+
+
+def jsonl(*records):
+    return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in records)
+
+
+def claude(role, content, **more):
+    message = {"role": role, "content": content}
+    return {"type": role, "sessionId": "s-1", "timestamp": AT, "message": message, **more}
+
+
+def codex(role, kind, text):
+    payload = {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
+    return {"timestamp": AT, "type": "response_item", "payload": payload}
+
+
+CHAT = [
+    {"role": "system", "content": "Be brief."},
+    {"role": "user", "content": ASKED},
+    {"role": "assistant", "content": None, "tool_calls": []},
+    {"role": "tool", "content": "Vega uses Redis."},
+    {"role": "assistant", "content": ANSWERED},
+]
+FORMS = {
+    "claude code": jsonl(
+        {"type": "summary", "summary": "A title"},
+        {"type": "queue-operation", "content": "Queued"},
+        claude("user", "Caveat: generated.", isMeta=True),
+        claude("user", "<command-name>/clear</command-name>"),
+        claude("user", f"<system-reminder>Be brief.</system-reminder>{ASKED}"),
+        claude("assistant", [{"type": "thinking", "thinking": "Hm."}, {"type": "tool_use"}]),
+        claude("user", [{"type": "tool_result", "content": "Vega uses Redis."}]),
+        claude("user", "A subagent's brief.", isSidechain=True),
+        claude("assistant", [{"type": "text", "text": ANSWERED}]),
+    ),
+    "codex": jsonl(
+        {"type": "session_meta", "payload": {"id": "s-1"}},
+        codex("user", "input_text", "<environment_context>/work</environment_context>"),
+        codex("user", "input_text", ASKED),
+        {"type": "event_msg", "payload": {"type": "user_message", "message": ASKED}},
+        codex("assistant", "output_text", ANSWERED),
+    ),
+    "chat lines": jsonl(*CHAT),
+    "chat array": json.dumps(CHAT, indent=2),
+    "messages": jsonl({"messages": CHAT}),
+    "langchain": jsonl(
+        {"type": "human", "data": {"content": ASKED}}, {"type": "ai", "content": ANSWERED}
+    ),
+    "text": f"System: Be brief.\nUser: {ASKED}\nAssistant: {ANSWERED}\n",
+    "markdown": f"**Human:** {ASKED}\n\n**AI**: {ANSWERED}".replace("\n", "\r\n"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_only_what_was_said_is_read(form):
+    transcript = read(FORMS[form])
+    turns = [(turn.role, turn.content) for turn in transcript.turns]
+    assert (turns, transcript.problems) == ([("user", ASKED), ("assistant", ANSWERED)], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "turns"),
+    [
+        ("Ana Ruiz: Hi.\nBo: Hello.\nTODO: x", [("Ana Ruiz", "Hi."), ("Bo", "Hello.\nTODO: x")]),
+        ("小明：你好\n小红：再见", [("小明", "你好"), ("小红", "再见")]),
+        ("One.\nOwner: Ana\n\nTwo.", [(None, "One.\nOwner: Ana"), (None, "Two.")]),
+        ('User: Look:\n{"a": 1}', [(None, 'Look:\n{"a": 1}')]),
+        (
+            jsonl({"speaker": "Ana", "text": "A\u2028B"}, {"text": "C"}),
+            [("Ana", "A\u2028B"), (None, "C")],
+        ),
+    ],
+)
+def test_speakers(text, turns):
+    assert [(turn.speaker, turn.content) for turn in read(text).turns] == turns
+
+
+@pytest.mark.parametrize(
+    "at", [AT, "2024-03-01 10:30+01:00", 1709285400, 1709285400000, "1709285400"]
+)
+def test_times(at):
+    [turn] = read(jsonl({"role": "user", "content": "Hi.", "timestamp": at})).turns
+    assert turn.at.timestamp() == 1709285400
+
+
+def test_a_hook_sends_a_transcript_to_review_once(cli, memory, clock):
+    Path("t.jsonl").write_text(FORMS["claude code"], encoding="utf-16")
+    hook = json.dumps({"session_id": "s-1", "transcript_path": "t.jsonl"})
+    first = cli("capture --speaker Ana --json", stdin=hook).json
+    asked, answered = memory.list(kind="note", conversation="s-1")["items"]
+    assert (asked["speaker"], asked["occurredAt"], answered["content"]) == ("Ana", AT, ANSWERED)
+    assert "+ Orion dependsOn Kafka" in cli("proposals").out
+    assert cli("capture t.jsonl --speaker Ana --json").json == first
+
+    Path("undated.txt").write_text(FORMS["text"])
+    first = cli("capture undated.txt --json").json
+    clock.advance(days=1)
+    assert cli("capture undated.txt --json").json == first
+
+
+def test_a_credential_or_a_damaged_line_costs_only_itself(cli, memory):
+    memory.configure(extraction="off")
+    secret = "ghp_" + "a1B2" * 9
+    texts = ["First.", f"Use {secret}", *(f"Turn {n}." for n in range(50)), "word " * 14_000]
+    Path("t.jsonl").write_text(jsonl(*({"role": "user", "content": t} for t in texts)) + '{"ro')
+    done = cli("capture t.jsonl")
+    assert "line 2 is left out: this holds a GitHub token" in done.err
+    assert "line 54: it is not a JSON object" in done.err
+    assert secret not in done.out + done.err
+    kept = [
+        each["content"]
+        for each in memory.list(kind="note", conversation="t.jsonl", limit=99)["items"]
+    ]
+    assert kept[:51] == [texts[0], *texts[2:52]]
+    assert " ".join(kept[51:]) == texts[-1].strip()
+
+
+def test_a_file_with_nothing_to_capture_says_why(cli):
+    Path("latin.txt").write_bytes("Hi.\ncafé".encode("latin-1"))
+    assert "Line 2 of latin.txt is not UTF-8" in cli("capture latin.txt", code=2).err
+    assert "Cannot read" in cli("capture missing.txt", code=2).err
+    assert "cut short" in cli("capture", stdin=FORMS["chat array"][:-9], code=1).err
+    assert "No turns" in cli("capture", stdin='{"type": "other"}', code=1).err
