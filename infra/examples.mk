@@ -14,4 +14,4 @@ $(EXAMPLES)/.ready: requirements/examples.txt | $(READY)
 	@touch $@
 
 lock-examples: ## Pin the examples' dependencies
-	printf '%s\n' httpx langgraph langchain openai-agents | $(COMPILE) - -o requirements/examples.txt
+	printf '%s\n' httpx langgraph openai-agents | $(COMPILE) - -o requirements/examples.txt

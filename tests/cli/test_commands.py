@@ -50,6 +50,14 @@ def test_facts_are_named_by_their_words(cli, memory):
     assert "Withdrew 2 facts" in cli("withdraw Orion --all").out
 
 
+def test_a_change_is_undone_by_the_episode_that_it_printed(cli, memory):
+    episode = cli("write Orion uses Redis").out.split()[-1]
+    assert "Orion uses Redis" in cli("undo --dry-run", episode).out
+    assert objects(memory.lookup("Orion")) == ["Redis"]
+    cli("undo", episode)
+    assert objects(memory.lookup("Orion")) == []
+
+
 def test_exit_codes_tell_failures_apart(cli, memory):
     assert "a date" in cli("write Orion uses Redis --since yesterday", code=2).err
     assert "role" in cli("write Orion uses Redis --key", memory.as_role("reader").key, code=3).err

@@ -44,7 +44,10 @@ def test_a_change_whose_reply_is_lost_happens_once(sdk, wire, pauses):
 def test_the_async_client_retries_too(async_sdk, sdk, wire):
     sdk.write("Orion", "uses", "Redis")
     wire.mishaps = [LOST]
-    assert asyncio.run(async_sdk.judge("Orion", "weaken", detail="detailed"))["items"][0]["after"] == -1
+    assert (
+        asyncio.run(async_sdk.judge("Orion", "weaken", detail="detailed"))["items"][0]["after"]
+        == -1
+    )
     assert len(wire.requests) == 3
 
 

@@ -1,0 +1,70 @@
+"""`mindcairn undo` and `scan`."""
+
+import time
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from mindcairn.cli import terminal
+from mindcairn.cli.facts import View
+from mindcairn.cli.session import DryRun, Session, connected
+from mindcairn.client import MindcairnError
+
+_POLL_SECONDS = 1
+
+
+@connected
+def undo(session: Session, episode: str, dry_run: DryRun = False) -> None:
+    """Reverse a change, by the episode that it printed or that `audit` lists."""
+    session.show(session.memory.call("undo", episode=episode, dryRun=dry_run), _show_undone)
+
+
+@connected
+def scan(
+    session: Session,
+    rules: Annotated[list[str] | None, typer.Option("--rule", help="Repeatable.")] = None,
+) -> None:
+    """Look for contradictions, duplicates and broken records."""
+    memory = session.memory
+    with terminal.progress() as doing:
+        reply = memory.call("scan", rules=rules)
+        while reply["status"] == "pending":
+            doing(f"Scanned {reply['scanned']:,} records")
+            time.sleep(_POLL_SECONDS)
+            reply = memory.call("scan", id=reply["id"])
+    if reply["status"] == "failed":
+        raise MindcairnError(f"The scan failed: {reply.get('reason')}")
+    if cursor := reply.pop("nextCursor", None):
+        rest = {"id": reply["id"], "cursor": cursor}
+        path = f"{memory.space_path}/scan"
+        reply["findings"] += memory.pages("POST", path, rest, lambda page: page["findings"])
+    session.show(reply, lambda _: _show_findings(reply["findings"]))
+    if partial := reply.get("partial"):
+        terminal.warn(f"These rules saw only a part of the space: {', '.join(partial)}.")
+
+
+def _show_undone(reply: View) -> None:
+    if reply.get("proposal"):
+        terminal.say(f"This waits for review, as {reply['proposal']['id']}.")
+        return
+    rows = (
+        [each["effect"], each["kind"], each.get("text") or each.get("id", "")]
+        for each in reply.get("changes", ())
+    )
+    effect = "would be" if reply.get("dryRun") else "is now"
+    terminal.table((effect, "kind", "record"), rows, empty="Nothing needed to change.")
+    for each in reply.get("changes", ()):
+        if lost := each.get("notRestored"):
+            terminal.warn(f"Not restored: {', '.join(lost)}.")
+
+
+def _show_findings(findings: Sequence[View]) -> None:
+    for finding in findings:
+        heading = terminal.line(f"{finding['severity']} {finding['rule']}: ", "yellow")
+        terminal.say(heading, finding["message"])
+        for record in finding["records"]:
+            terminal.say(f"  {record.get('text') or record['id']}")
+        if proposal := finding.get("proposal"):
+            terminal.say(terminal.line(f"  A mend waits for review, as {proposal}.", "dim"))
+    terminal.say(f"{terminal.counted(len(findings), 'finding')}.")
