@@ -136,6 +136,7 @@ def test_keys_and_settings(cli, memory):
     assert tenant["defaults"] == {"user-*": {"extraction": "off"}, "*": {"governance": "propose"}}
     assert tenant["dailyExtractionCap"] == 5
     note = cli("remember Orion uses Redis --json").json["notes"][0]["id"]
+    assert cli("status --wait --json").json["pending"] == 0
     assert note.split("/")[1] in cli("jobs").out
     assert cli("retry --json").json["retried"] == []
 
