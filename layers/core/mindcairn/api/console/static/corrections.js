@@ -3,7 +3,8 @@
 import { confirmChange } from "./dialog.js";
 import { h } from "./dom.js";
 import { sentence, textOf } from "./facts.js";
-import { field, select } from "./widgets.js";
+import { words } from "./format.js";
+import { field, meta, select } from "./widgets.js";
 
 const KINDS = [
   ["node", "Another entity"],
@@ -42,7 +43,7 @@ export function correctFact(space, fact) {
     body: [
       h("p.muted", "The old value stays in the timeline."),
       field(
-        `${fact.s.name} ${fact.p}`,
+        `${fact.s.name} ${words(fact.p)}`,
         input("value", {
           required: true,
           value: textOf(fact.o),
@@ -76,11 +77,26 @@ export function withdrawFact(space, fact) {
   });
 }
 
-export function undoEpisode(space, episode, changes) {
+/** A dry run comes first: it says what undoing would do, or what stands in its way. */
+export async function undoEpisode(space, episode) {
+  const { changes } = await space.call("undo", { episode, dryRun: true });
+  const line = ({ kind, effect, text, id, notRestored }) =>
+    h(
+      "li",
+      h("span.muted", `${kind} ${effect}`),
+      h(
+        "div",
+        text ?? (id && h("code", id)),
+        meta(notRestored && `not restored: ${notRestored.join(", ")}`),
+      ),
+    );
   confirmChange({
     title: "Undo this change",
     verb: "Undo",
-    body: [changes, h("p.muted", "A new episode reverses it. Both stay in the log.")],
+    body: [
+      h("ul.changes", changes.map(line)),
+      h("p.muted", "A new episode reverses it. Both stay in the log."),
+    ],
     act: async () => outcome(await space.call("undo", { episode }), "Change undone."),
   });
 }

@@ -14,7 +14,7 @@ export function day(instant) {
 }
 
 export function period({ from, to }, format = day) {
-  if (from && to) return `${format(from)} – ${format(to)}`;
+  if (from && to) return [...new Set([format(from), format(to)])].join(" – ");
   if (from) return `since ${format(from)}`;
   return to ? `until ${format(to)}` : "always";
 }

@@ -1,6 +1,5 @@
 // One proposal: what it claims, the words that it rests on, and what accepting it would change.
 
-import { Failure } from "./api.js";
 import { fill, h } from "./dom.js";
 import { noteLink, textOf } from "./facts.js";
 import { period, words } from "./format.js";
@@ -25,10 +24,7 @@ export function proposalDetails(space, proposal, mayDecide) {
     const decision = { id: proposal.id, decision: "accept", keepBoth: keepBoth.checked };
     const shown = await space
       .call("review", { decisions: [decision], dryRun: true })
-      .then(({ decisions: [{ error, diff }] }) =>
-        error ? problem(new Failure(error)) : diffOf(diff),
-      )
-      .catch(problem);
+      .then(({ decisions }) => diffOf(decisions[0].diff), problem);
     if (decision.keepBoth === keepBoth.checked) fill(changes, shown);
   }
   if (mayDecide) rehearse();

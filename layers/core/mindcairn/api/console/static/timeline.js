@@ -6,6 +6,14 @@ import { day, moment, period } from "./format.js";
 import { meta } from "./widgets.js";
 
 const MARGIN = 0.08;
+const DEEDS = {
+  write: "written",
+  revise: "revised",
+  withdraw: "withdrawn",
+  review: "reviewed",
+  place: "moved",
+  undo: "undone",
+};
 
 /** The clocks may be years and minutes long, so each has a scale of its own. */
 export function timeline(space, facts, ownIri) {
@@ -45,7 +53,7 @@ function byRecording(a, b) {
 }
 
 function change({ tool, author, reason }) {
-  return meta(`${tool} by ${author}`, reason && h("q", reason));
+  return meta(`${DEEDS[tool] ?? tool} by ${author}`, reason && h("q", reason));
 }
 
 /** Gives a function that draws an interval on the scale that holds all of these. */

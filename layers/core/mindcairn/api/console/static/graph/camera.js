@@ -1,7 +1,8 @@
 // Which part of the layout is in view. Zooming spreads entities out; it does not enlarge them.
 
-const PADDING = { x: 70, y: 48 };
+const PADDING = { x: 56, y: 52 };
 const LARGEST_FIT = 1.7;
+const MOST_STRETCH = 1.6;
 const SCALES = { least: 0.05, most: 6 };
 
 export class Camera {
@@ -10,11 +11,12 @@ export class Camera {
   #x = 0;
   #y = 0;
   #scale = 1;
+  #stretch = { x: 1, y: 1 };
 
   project({ x, y }) {
     return {
-      x: (x - this.#x) * this.#scale + this.width / 2,
-      y: (y - this.#y) * this.#scale + this.height / 2,
+      x: (x - this.#x) * this.#scale * this.#stretch.x + this.width / 2,
+      y: (y - this.#y) * this.#scale * this.#stretch.y + this.height / 2,
     };
   }
 
@@ -28,11 +30,15 @@ export class Camera {
     this.#x = (left + right) / 2;
     this.#y = (top + bottom) / 2;
     this.#scale = Math.max(SCALES.least, Math.min(LARGEST_FIT, across, down));
+    // The side with room to spare is stretched into it, which leaves more space for labels.
+    const spare = (scale) =>
+      Math.max(1, Math.min(MOST_STRETCH, Math.min(LARGEST_FIT, scale) / this.#scale));
+    this.#stretch = { x: spare(across), y: spare(down) };
   }
 
   pan(dx, dy) {
-    this.#x -= dx / this.#scale;
-    this.#y -= dy / this.#scale;
+    this.#x -= dx / (this.#scale * this.#stretch.x);
+    this.#y -= dy / (this.#scale * this.#stretch.y);
   }
 
   /** What is at the point stays there. */

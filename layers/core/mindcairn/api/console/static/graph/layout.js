@@ -1,11 +1,14 @@
 // A force layout: links pull, entities push apart, and the middle draws everything in.
 // It has no randomness, so the same graph always takes the same shape.
 
-const LINK = 90;
+const LINK = 70;
+const ROOM_PER_LINK = 6;
 const REPULSION = 5200;
 const PULL = 0.12;
 // Names are wider than they are tall, so the graph is let spread further across than down.
 const GRAVITY = { x: 0.022, y: 0.034 };
+// With no link to hold it, an entity would drift far out, and the view shrink to take it in.
+const LONER_WEIGHT = 2;
 const STEPS = 300;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 
@@ -19,7 +22,7 @@ export function layOut(nodes, edges) {
     const forces = forcesOn(nodes, edges);
     nodes.forEach((node, index) => {
       const { x, y } = forces[index];
-      const reach = fresh.has(node) ? heat : heat / 40;
+      const reach = fresh.has(node) ? heat : heat / 25;
       const share = Math.min(1, reach / (Math.hypot(x, y) || 1));
       node.x += x * share;
       node.y += y * share;
@@ -41,7 +44,10 @@ function seed(fresh, edges) {
 }
 
 function forcesOn(nodes, edges) {
-  const forces = nodes.map(({ x, y }) => ({ x: -x * GRAVITY.x, y: -y * GRAVITY.y }));
+  const forces = nodes.map(({ x, y, degree }) => {
+    const weight = degree ? 1 : LONER_WEIGHT;
+    return { x: -x * GRAVITY.x * weight, y: -y * GRAVITY.y * weight };
+  });
   const push = (i, j, strengthAt) => {
     const dx = nodes[i].x - nodes[j].x;
     const dy = nodes[i].y - nodes[j].y;
@@ -56,9 +62,11 @@ function forcesOn(nodes, edges) {
     for (let j = 0; j < i; j++) push(i, j, repulsion);
   }
   const indexOf = new Map(nodes.map((node, index) => [node, index]));
-  for (const { from, to } of edges) push(indexOf.get(from), indexOf.get(to), spring);
+  for (const { from, to } of edges) {
+    const length = LINK + ROOM_PER_LINK * Math.min(40, Math.max(from.degree, to.degree));
+    push(indexOf.get(from), indexOf.get(to), (distance) => PULL * (length - distance));
+  }
   return forces;
 }
 
 const repulsion = (distance) => REPULSION / (distance * Math.sqrt(distance));
-const spring = (distance) => PULL * (LINK - distance);

@@ -18,13 +18,17 @@ import {
   time,
 } from "../widgets.js";
 
-const FILTERS = { author: "Author", tool: "Tool", record: "Entity name or record id" };
-const UNDOABLE = ["write", "revise", "withdraw", "place", "unify", "judge", "review"];
+const FILTERS = [
+  { name: "record", label: "Entity name or record id", type: "text" },
+  { name: "author", label: "Author", type: "text" },
+  { name: "from", label: "Since (UTC)", type: "date" },
+  { name: "to", label: "Before (UTC)", type: "date" },
+];
 const KINDS = { relationship: "fact" };
 // An episode is summed up by the first of these that it changed.
 const PROMINENCE = ["fact", "note", "proposal", "entity"];
 
-export function auditPage(space, { author, tool, record }) {
+export function auditPage(space, { record, author, from, to }) {
   const title = header("Audit log", "Every change, with who made it.");
   if (!space.may("admin")) {
     return h(
@@ -33,19 +37,19 @@ export function auditPage(space, { author, tool, record }) {
       empty("lock", "For admins", needsRole(space, "admin", "The audit log")),
     );
   }
-  const filters = { author, tool, record };
+  const filters = { record, author, from, to };
   const load = async (cursor) => {
     const { episodes, nextCursor } = await space.call("audit", { ...filters, cursor });
     return { rows: episodes.map((episode) => row(space, episode)), nextCursor };
   };
-  const filter = ([name, label]) =>
-    field(label, h("input", { name, value: filters[name], autocomplete: "off" }));
+  const filter = ({ name, label, type }) =>
+    field(label, h("input", { name, type, value: filters[name], autocomplete: "off" }));
   return h(
     "div.page",
     title,
     form(
       (values) => go(link(space.id, "audit", values)),
-      h("div.toolbar", Object.entries(FILTERS).map(filter), h("button", "Filter")),
+      h("div.toolbar", FILTERS.map(filter), h("button", "Filter")),
     ),
     later(
       paged(
@@ -59,7 +63,7 @@ export function auditPage(space, { author, tool, record }) {
 function row(space, { id, at, tool, author, changes }) {
   const rank = (change) => PROMINENCE.indexOf(kindOf(change)) + 1 || PROMINENCE.length + 1;
   const ordered = changes.toSorted((a, b) => rank(a) - rank(b));
-  const undo = () => undoEpisode(space, id, h("ul.changes", ordered.map(changeLine)));
+  const undo = button("Undo", () => undoEpisode(space, id));
   return h(
     "li.flush",
     h(
@@ -73,7 +77,7 @@ function row(space, { id, at, tool, author, changes }) {
       h(
         "div.stack",
         h("ul.changes", ordered.map(changeLine)),
-        h("div.split", h("code", id), UNDOABLE.includes(tool) && button("Undo", undo)),
+        h("div.split", h("code", id), tool !== "erase" && undo),
       ),
     ),
   );

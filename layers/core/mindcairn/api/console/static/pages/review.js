@@ -1,10 +1,9 @@
 // The review inbox: a list of proposals, and the chosen one beside it.
 
-import { Failure } from "../api.js";
 import { fill, h, set, shortcuts } from "../dom.js";
 import { number } from "../format.js";
 import { headline, proposalDetails } from "../proposal.js";
-import { link } from "../routes.js";
+import { link, reload } from "../routes.js";
 import {
   badge,
   button,
@@ -44,6 +43,7 @@ export async function reviewPage(space, { status = "open" }) {
     header(
       "Review",
       "Nothing here is a fact until it is accepted.",
+      inbox.undoButton,
       h("nav.tabs", { "aria-label": "Status" }, Object.entries(STATUSES).map(tab)),
     ),
     !space.may("reviewer") && notice("warn", needsRole(space, "reviewer", "Deciding")),
@@ -61,6 +61,11 @@ class Inbox {
   #more = button("Show more", () => this.loadMore(), "more");
   #detail = h("article.card.proposal", { "aria-label": "Proposal" });
   #controls;
+  #lastEpisode;
+  undoButton = set(
+    button(["Undo", h("kbd", "U")], () => this.#undo(), "quiet"),
+    { hidden: true, "aria-label": "Undo", "aria-keyshortcuts": "u" },
+  );
 
   constructor(space, status) {
     this.space = space;
@@ -89,6 +94,7 @@ class Inbox {
     return {
       j: () => this.#move(1),
       k: () => this.#move(-1),
+      u: () => this.undoButton.click(),
       ...(this.mayDecide && Object.fromEntries(deciding)),
     };
   }
@@ -120,15 +126,12 @@ class Inbox {
     const reason = h("input", { autocomplete: "off" });
     const failure = h("div.failure");
     this.#controls = { reason, keepBoth, failure };
-    const decide = ({ decision, key, label, kind, hint }) =>
-      set(
-        button([label, h("kbd", key.toUpperCase())], () => this.#decide(decision), kind),
-        {
-          title: hint,
-          "aria-label": label,
-          "aria-keyshortcuts": key,
-        },
-      );
+    const decide = ({ decision, key, label, kind, hint }) => {
+      // The second click of a double click would land on the next proposal's button.
+      const onclick = (event) => event.detail > 1 || this.#decide(decision);
+      const names = { title: hint, "aria-label": label, "aria-keyshortcuts": key };
+      return h(`button.${kind}`, { onclick, ...names }, label, h("kbd", key.toUpperCase()));
+    };
     const footer = h(
       "footer",
       h("div.toolbar", field("Reason (optional)", reason), DECISIONS.map(decide)),
@@ -163,6 +166,7 @@ class Inbox {
 
   #showEmpty() {
     this.#chosen = undefined;
+    this.element.closest(".page")?.focus(); // Or the keys would go with the list.
     fill(
       this.element,
       this.status === "open"
@@ -188,7 +192,8 @@ class Inbox {
     this.#isDeciding = true;
     try {
       const [outcome] = (await this.space.call("review", { decisions: [asked] })).decisions;
-      if (outcome.error) throw new Failure(outcome.error);
+      this.#lastEpisode = outcome.episode.iri;
+      this.undoButton.hidden = false;
       toast([h("strong", `${STATUSES[outcome.status]}: `), headline(proposal)]);
       await this.#remove(proposal);
     } catch (error) {
@@ -197,6 +202,13 @@ class Inbox {
     } finally {
       this.#isDeciding = false;
     }
+  }
+
+  async #undo() {
+    if (!this.#lastEpisode || this.#isDeciding) return;
+    await this.space.call("undo", { episode: this.#lastEpisode });
+    toast("Decision undone.");
+    reload();
   }
 
   async #remove(proposal) {

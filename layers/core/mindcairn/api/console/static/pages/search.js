@@ -17,7 +17,6 @@ import {
   time,
 } from "../widgets.js";
 
-const RESULTS = 20;
 const KINDS = [
   ["", "Facts and notes"],
   ["fact", "Facts only"],
@@ -31,6 +30,8 @@ const REASONS = {
   context: "nearby turn",
   speaker: "named speaker",
   date: "matching date",
+  substance: "says a lot",
+  feedback: "related words",
   graph: "linked entity",
   trail: "earlier searches",
   standing: "well established",
@@ -93,7 +94,6 @@ async function answer(space, query) {
     text: query.q,
     kinds: query.kind ? [query.kind] : null,
     abstain: !query.nearest,
-    limit: RESULTS,
     detail: "detailed",
   });
   const nearest = { href: link(space.id, "search", { ...query, nearest: "yes" }) };
