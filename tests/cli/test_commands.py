@@ -58,6 +58,22 @@ def test_a_change_is_undone_by_the_episode_that_it_printed(cli, memory):
     assert objects(memory.lookup("Orion")) == []
 
 
+def test_a_profile_and_a_draft_that_goes_against_it(cli, memory):
+    memory.add("Ana", "likes", "coffee")
+    assert re.search(r"preferences +Ana likes coffee", cli("profile Ana --timeline").out)
+    assert "### Preferences" in cli("profile Ana --markdown").out
+    assert "Ana likes coffee" in cli("persona-check Ana -", stdin="I hate coffee.", code=1).out
+    assert "No conflict in the 1 statement" in cli("persona-check Ana 'I hate rain.'").out
+
+
+def test_scan_shows_its_findings(cli, memory):
+    memory.add("Ana", "livesIn", "Oslo")
+    memory.add("Ana", "livesIn", "Porto")
+    found = cli("scan --rule contradiction").out
+    assert "Ana livesIn Oslo" in found
+    assert found.endswith("1 finding.\n")
+
+
 def test_exit_codes_tell_failures_apart(cli, memory):
     assert "a date" in cli("write Orion uses Redis --since yesterday", code=2).err
     assert "role" in cli("write Orion uses Redis --key", memory.as_role("reader").key, code=3).err
@@ -187,7 +203,7 @@ def test_stored_text_is_shown_as_text(cli, memory, monkeypatch, is_terminal):
     output = memory.offload(content=name)["id"]
     lines = ["search Evil", "search Evil --markdown", "recall Evil", "recall Orion --history"]
     lines += ["list entities", "list notes", "list tags", f"get {note}", "proposals", "review"]
-    lines += ["keys list", f"relate Orion {shlex.quote(name)}"]
+    lines += ["keys list", f"relate Orion {shlex.quote(name)}", f"profile {shlex.quote(name)}"]
     printed = [cli(line, stdin="s\ns\n").out for line in lines]
     printed += [cli("relate Orion", f"No {name}", code=4).err]
     assert all(SHOWN in each for each in printed), printed

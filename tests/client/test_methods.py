@@ -31,6 +31,7 @@ def test_importing_the_sdk_loads_no_server_code():
         (options.Remember, "remember"),
         (options.Reasoned, "forget"),
         (options.Browse, "list"),
+        (options.Profile, "profile"),
         (options.Search, "search"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from mindcairn.cli.checkup import examine
 from mindcairn.cli.connection import Data, Key, Url, resolve
 from mindcairn.domain.access import check_space_id
 
@@ -19,8 +20,6 @@ def doctor(
     wait: Annotated[float, typer.Option(min=0, help="Seconds to allow background work.")] = 60,
 ) -> None:
     """Check a service from end to end, in a scratch space, and say how to mend what fails."""
-    from mindcairn.cli.checkup import examine  # Loads httpx, which other commands are spared.
-
     connection = resolve(url, key, data)
     space = check_space_id(prefix + secrets.token_hex(6))
     typer.echo(f"Checking {connection.url} in the space {space}\n")

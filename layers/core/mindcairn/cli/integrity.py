@@ -17,7 +17,7 @@ _POLL_SECONDS = 1
 @connected
 def undo(session: Session, episode: str, dry_run: DryRun = False) -> None:
     """Reverse a change, by the episode that it printed or that `audit` lists."""
-    session.show(session.memory.call("undo", episode=episode, dryRun=dry_run), _show_undone)
+    session.show(session.memory.undo(episode, dry_run=dry_run), _show_undone)
 
 
 @connected

@@ -15,6 +15,7 @@ from mindcairn.cli import (
     doctor,
     integrity,
     outputs,
+    profiles,
     reading,
     reviewing,
     tenant,
@@ -33,7 +34,15 @@ app = typer.Typer(
 )
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [dev.dev, demo.demo, agents.connect, doctor.doctor],
-    "Read": [reading.search, reading.recall, reading.relate, reading.get, reading.list_],
+    "Read": [
+        reading.search,
+        reading.recall,
+        reading.relate,
+        reading.get,
+        reading.list_,
+        profiles.profile,
+        profiles.persona_check,
+    ],
     "Write": [
         writing.write,
         writing.revise,

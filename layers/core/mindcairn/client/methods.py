@@ -17,7 +17,15 @@ from mindcairn.client.options import Entity, Handle, spelled
 from mindcairn.client.waiting import paged, single
 
 if TYPE_CHECKING:
-    from mindcairn.shapes import administration, mutations, notes, outputs, views
+    from mindcairn.shapes import (
+        administration,
+        integrity,
+        mutations,
+        notes,
+        outputs,
+        profiles,
+        views,
+    )
     from mindcairn.shapes.recall import RecallReply
     from mindcairn.shapes.review import ReviewReply
     from mindcairn.shapes.search import RelateReply, SearchReply
@@ -114,6 +122,12 @@ class Methods(ABC):
         return self._tool("unify", source=source, target=target, requestId=request_id)
 
     @single
+    def undo(
+        self, episode: Handle, *, dry_run: bool = False, request_id: str | None = None
+    ) -> integrity.UndoReply:
+        return self._tool("undo", episode=episode, dryRun=dry_run, requestId=request_id)
+
+    @single
     def search(self, text: str, **options: Unpack[o.Search]) -> SearchReply:
         return self._tool("search", options, text=text)
 
@@ -143,6 +157,17 @@ class Methods(ABC):
         self, one: str, other: str, *, max_hops: int = 4, **options: Unpack[o.Read]
     ) -> RelateReply:
         return self._tool("relate", options, **{"from": one, "to": other, "maxHops": max_hops})
+
+    @single
+    def profile(self, entity: str, **options: Unpack[o.Profile]) -> profiles.ProfileReply:
+        return self._tool("profile", options, entity=entity)
+
+    @single
+    def persona_check(
+        self, entity: str, draft: str, **options: Unpack[o.Read]
+    ) -> profiles.PersonaCheckReply:
+        """Finds statements in a draft reply that go against the entity's profile."""
+        return self._tool("persona_check", options, entity=entity, draft=draft)
 
     @single
     def remember(

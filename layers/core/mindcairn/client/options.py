@@ -76,6 +76,12 @@ class Lookup(Read, total=False):
     known_at: Instant | None
 
 
+class Profile(Read, total=False):
+    at: Instant | None
+    timeline: bool
+    format: Literal["json", "markdown"]
+
+
 class _About(TypedDict, total=False):
     speaker: str | None
     conversation: str | None
