@@ -6,10 +6,12 @@ from playwright.sync_api import expect
 from tests.console.browser.tab import typed
 
 OVERLAPS = """() => {
-  const shown = [...document.querySelectorAll(".node text")].map((each) => each.getBoundingClientRect());
-  const boxes = shown.filter((box) => box.width);
-  const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  return [boxes.length, boxes.filter((a, at) => boxes.slice(0, at).some((b) => meet(a, b))).length];
+  const labels = [...document.querySelectorAll(".node text")];
+  const boxes = labels.map((each) => each.getBoundingClientRect()).filter((box) => box.width);
+  const meet = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  const covered = boxes.filter((a, at) => boxes.slice(0, at).some((b) => meet(a, b)));
+  return [boxes.length, covered.length];
 }"""
 
 
