@@ -1,8 +1,12 @@
 """An undo is a new episode: the space reads as it did, and its history tells of both."""
 
+from random import Random
+
 import pytest
 
+from mindcairn.domain.episodes import EPISODES
 from mindcairn.domain.facts import Fact
+from mindcairn.domain.jobs import Status, jobs_with
 from mindcairn.domain.spaces import Space
 from tests.support.service import fact, literal, objects, texts
 
@@ -184,3 +188,74 @@ def test_what_is_gone_is_not_undone(memory):
     memory.service.app.store.delete_all(memory.owner, [key])
     assert "erased" in objection(memory, written)["message"]
     assert objection(memory.in_space("other"), written)["reason"] == "not_found"
+
+
+def test_an_import_and_an_extraction_are_undone(memory):
+    memory.note("I like tea.", speaker="Ana")
+    undo(memory, memory.revise(target=memory.add("Orion", "uses", "Redis"), replacement="Valkey"))
+    memory.settle()
+    copy = memory.in_space("copy")
+    for episode in reversed(copy.call("import", lines=memory.export()["lines"])["episodes"]):
+        failure = copy.post("undo", episode=episode).json
+        assert failure["ok"] or "nothing to restore" in failure["message"]
+    assert copy.search(text="tea Redis Valkey")["results"] == []
+    assert copy.proposals()["proposals"] == []
+    [extraction] = [each for each in memory.records(EPISODES) if each.tool == "extract"]
+    memory.undo(episode=extraction.iri)
+    assert memory.proposals()["proposals"] == []
+
+
+def test_settings_go_back_unless_their_words_are_lost(memory):
+    def configure(**settings):
+        memory.configure(**settings)
+        return {"episode": {"iri": max(memory.records(EPISODES), key=lambda each: each.at).iri}}
+
+    first = configure(extraction="off")
+    second = configure(embedContent=False, singleValued=["runsOn"])
+    memory.settle()
+    undone = undo(memory, second)
+    assert len(memory.records(jobs_with(Status.PENDING))) == 1  # Its vectors are made again.
+    assert "singleValued" in objection(memory, undone)["message"]
+    undo(memory, first)
+    settings = memory.status()["settings"]
+    restored = [settings[name] for name in ("extraction", "embedContent", "singleValued")]
+    assert restored == ["propose", True, []]
+
+
+@pytest.mark.parametrize("seed", [0, 10])
+def test_any_run_of_changes_unwinds_step_by_step(memory, seed):
+    chance, names = Random(seed), ["Orion", "Orion API", "Redis", "S3"]
+
+    def facts():
+        lookups = memory.recall(iris=names, detail="detailed")["lookups"]
+        return [each for lookup in lookups for each in lookup["facts"]]
+
+    def seen():
+        return sorted((f["s"]["name"], f["o"]["name"], f["scope"], f["weight"]) for f in facts())
+
+    def change(handle):
+        (one, other), layer = chance.sample(names, 2), [chance.choice("ab")]
+        scope = chance.choice([{}, {"scope": layer}, {"scope": ["a", "b"]}])
+        rated = chance.choice([handle, one])
+        return chance.choice(
+            [("write", {"facts": [fact(one, "uses", other)], **scope})] * 3
+            + [
+                ("revise", {"target": handle, "replacement": other, **scope}),
+                ("withdraw", {"target": handle, **scope}),
+                ("judge", {"ratings": [{"target": rated, "mode": "strengthen"}]}),
+                ("place", edit(rated, **{chance.choice(["add", "remove"]): layer})),
+                ("unify", {"source": one, "target": other}),
+            ]
+        )
+
+    done, now = [], []
+    for _ in range(12):
+        tool, arguments = change(chance.choice([f["target"] for f in facts()] or ["Orion"]))
+        if (reply := memory.post(tool, **arguments).json).get("episode"):
+            done.append((reply, now))
+            now = seen()
+    assert len(done) > 2
+    for reply, before in reversed(done):
+        undo(memory, reply)
+        assert seen() == before
+    assert [each for each in memory.scan()["findings"] if each["severity"] == "error"] == []
