@@ -162,3 +162,22 @@ def test_credentials_are_refused_by_kind_wherever_they_are_put(memory):
         assert memory.items() == before
     memory.configure(refuseSecrets=False)
     assert AWS_KEY in memory.get(id=memory.note(f"key is {AWS_KEY}"))["content"]
+
+
+def test_a_forgotten_text_said_again_is_a_new_note_with_its_own_tags(memory):
+    ids = []
+    for tag in ("wrong", "worse", "right"):
+        for old in ids[-1:]:
+            memory.forget(id=old, reason="mislabelled")
+        ids.append(memory.note("Deploys are on Friday", tags=[tag], occurredAt="2024-03-01"))
+    assert [(n["id"], n["tags"]) for n in memory.list(kind="note")["items"]] == [
+        (ids[2], ["right"])
+    ]
+    assert memory.get(id=ids[0])["forgottenBecause"] == "mislabelled"
+    assert memory.note("Deploys are on Friday", occurredAt="2024-03-01T00:01Z") == ids[2]
+
+
+def test_a_user_who_repeats_the_assistant_is_not_a_duplicate(memory):
+    turns = [{"content": "I like tea.", "role": role} for role in ("assistant", "user", None)]
+    kept = memory.remember(notes=turns, conversation="c")["notes"]
+    assert [each["deduplicated"] for each in kept] == [False, False, True]

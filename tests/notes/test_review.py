@@ -219,3 +219,30 @@ def test_a_space_can_add_markers_or_turn_extraction_off(memory):
     memory.configure(extraction="off")
     assert len(proposed(memory, "Orion depends on Kafka.")) == 1
     assert texts(memory.search(text="Orion Kafka")) == ["Orion depends on Kafka."]
+
+
+def test_opposite_claims_are_flagged_while_both_still_wait(memory):
+    memory.note("Tomas likes night shifts")
+    first, second = proposed(memory, "Tomas dislikes night shifts")
+    assert (first["conflicts"], second["conflicts"]) == (second["facts"], first["facts"])
+    decide(memory, first, "dismiss")
+    assert memory.get(id=second["id"])["conflicts"] == []
+
+
+def test_a_request_id_used_for_other_decisions_applies_none(memory):
+    waiting = proposed(memory, "Orion depends on Kafka. Vega depends on Redis.")
+    decisions = [{"id": each["id"], "decision": "accept"} for each in waiting]
+    once = memory.review(decisions=decisions[:1], requestId="r")
+    assert memory.review(decisions=decisions[:1], requestId="r") == once
+    assert memory.refusal("review", decisions=decisions, requestId="r") == "conflict"
+    assert memory.get(id=waiting[1]["id"])["status"] == "open"
+
+
+def test_an_author_cannot_accept_their_own_claim_however_many_made_it_first(memory):
+    memory.configure(governance="enforce")
+    crowd = [{"content": "Orion depends on Kafka.", "speaker": f"P{n}"} for n in range(20)]
+    memory.as_role("writer").remember(notes=crowd)
+    memory.settle()
+    [proposal] = proposed(memory, "Orion depends on Kafka.")
+    decisions = [{"id": proposal["id"], "decision": "accept"}]
+    assert memory.refusal("review", decisions=decisions) == "forbidden"

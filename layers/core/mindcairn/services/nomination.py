@@ -51,6 +51,8 @@ class Nominees:
     """For the search's own filter, and then for each that was asked about."""
     asides: dict[str, list[Hit]]
     trails: list[NearTrail]
+    unembedded: frozenset[str] = frozenset()
+    """The documents known to have no vector, whose want of a cosine says nothing against them."""
 
 
 class Nominator:
@@ -81,22 +83,26 @@ class Nominator:
             kind for each in (*filters, *(p.filter for p in probes.values())) for kind in each.kinds
         }
         self._stale = set(self._backlog.newest(*kinds))
-        censuses = [Census(each, query.terms) for each in filters]
+        censuses = [Census(each, query.probe_terms) for each in filters]
         answers, self.pending = together(
             lambda: reader.app.index.search(reader.owner, list(probes.values()), censuses),
             lambda: self._backlog.documents(reader, *kinds),
         )
         self.degraded += ["embedding_space"] if answers.other_models else []
-        found = zip(probes.items(), answers.hits, strict=True)
-        hits = {name: self._overlaid(probe.filter, each) for (name, probe), each in found}
+        indexed = dict(zip(probes, answers.hits, strict=True))
+        hits = {name: self._overlaid(probes[name].filter, each) for name, each in indexed.items()}
 
         aliases = aliases_in(query, (hit.document for hit in hits.get("aliases", ())))
         documents = [hit.document for name in ("keyword", "vector") for hit in hits.get(name, ())]
+        documents = self._with_aliases(documents, aliases[:_ALIASED_ENTITIES], query)
+        cosines = {h.document.id: h.cosine for h in hits.get("vector", ()) if h.cosine is not None}
+        # A probe that had room to spare has given every vector that there is.
+        has_all = len(indexed.get("vector", ())) < VECTOR_DEPTH
+        doubtful = self.pending + (documents if has_all else [])
         return Nominees(
-            documents=self._with_aliases(documents, aliases[:_ALIASED_ENTITIES], query),
-            cosines={
-                h.document.id: h.cosine for h in hits.get("vector", ()) if h.cosine is not None
-            },
+            documents=documents,
+            cosines=cosines,
+            unembedded=frozenset(each.id for each in doubtful if each.id not in cosines),
             counts=self._counts(censuses, answers.counts),
             asides={name: hits[name] for name in asides},
             trails=self._near_trails(hits["trails"], embedding)

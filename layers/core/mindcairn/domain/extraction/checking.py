@@ -50,7 +50,7 @@ def check(report: Report, utterance: Utterance) -> Claim | None:
     starts, ends = since[0] if since else None, until[1] if until else None
     if starts and ends and starts >= ends:
         starts = ends = None
-    confidence = min(max(report.confidence, 0.0), 1.0)
+    confidence = min(report.confidence, 1.0) if report.confidence > 0 else 0.0  # NaN too.
     return Claim(
         subject, predicate, object_, quote, confidence, report.is_literal, (), (), starts, ends
     )

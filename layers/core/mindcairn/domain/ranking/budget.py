@@ -1,14 +1,18 @@
 """Chooses what fits: in a number of results, and in a number of tokens."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TypeVar
+
+from mindcairn.domain.text import terms
 
 T = TypeVar("T")
 
 _WORTHY_SHARE = 0.6
 _SMALLEST_EXCERPT = 12
+_SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 
 
 def tokens(text: str) -> int:
@@ -27,6 +31,18 @@ def shortened(text: str, budget: int) -> str | None:
     while tokens(kept + "…") > budget:
         kept = kept[: len(kept) * 9 // 10]
     return kept + "…"
+
+
+def excerpt(text: str, budget: int, wanted: Collection[str]) -> str | None:
+    """As `shortened`, but it does not stop short of the sentence with most of the wanted terms."""
+    head = shortened(text, budget)
+    if head is None or head == text:
+        return head
+    sentences = _SENTENCE.finditer(text)
+    best = max(sentences, key=lambda s: len(set(terms(s[0])).intersection(wanted)), default=None)
+    if best is None or best.start() == 0 or best.end() < len(head):
+        return head
+    return shortened("…" + text[best.start() :], budget)
 
 
 def varied(

@@ -2,12 +2,14 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 MONTHS = [
     *("January", "February", "March", "April", "May", "June", "July"),
     *("August", "September", "October", "November", "December"),
 ]
+WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _DAYS_LATE = 7  # People tell of things some days after they happen.
 
 _DAY, _YEAR = r"\d{1,2}", r"(?:19|20)\d\d"
@@ -35,6 +37,11 @@ class NamedDate(NamedTuple):
             self.year in (0, day.year) and self.month in (0, day.month) and self.day in (0, day.day)
             for day in days
         )
+
+
+@lru_cache(maxsize=1024)  # Hundreds of candidates share a few days.
+def is_among(ordinal: int, dates: tuple[NamedDate, ...]) -> bool:
+    return any(named.covers(ordinal) for named in dates)
 
 
 def dates_in(text: str) -> tuple[NamedDate, ...]:

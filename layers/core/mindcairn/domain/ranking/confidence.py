@@ -13,23 +13,32 @@ RELATED_COSINE = 0.2
 _JUDGED = 10
 _TRAIL_ANSWERS = 0.15
 
+_CODE = regex.compile(r"(?=\S*\d{3})[!-~]+")
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # In these scripts, a term this short is grammar rather than meaning.
 _PARTICLE = regex.compile(r"[\p{Hiragana}\p{Cyrillic}\p{Greek}\p{Arabic}]{1,2}")
 
 
-def has_evidence(candidate: Candidate, least_cosine: float) -> bool:
+def has_evidence(candidate: Candidate, least_cosine: float, pool: Pool | None = None) -> bool:
     """Whether anything ties it to the query, rather than only preferring it to others."""
-    is_near = (candidate.cosine or 0) >= least_cosine and "vector" in candidate.parts
-    return is_near or not candidate.parts.keys().isdisjoint(
-        ("keyword", "context", "trail", "graph", "feedback")
-    )
+    parts = candidate.parts
+    if (candidate.cosine or 0) >= least_cosine and "vector" in parts:
+        return True
+    if not parts.keys().isdisjoint(("keyword", "trail", "graph", "feedback")):
+        return True
+    # To be next to a turn that is merely the least unrelated is no evidence.
+    near = pool.neighbours(candidate) if pool and "context" in parts else ()
+    return any(other.match.score or has_evidence(other, least_cosine) for _, other in near)
 
 
 def abstains(pool: Pool, results: Sequence[Candidate]) -> bool:
     best = results[:_JUDGED]
     if any(each.match.is_exact or each.parts.get("trail", 0) > _TRAIL_ANSWERS for each in best):
         return False
+    if _CODE.fullmatch(pool.query.text) and not pool.query.dates:
+        # To a vector, INC-4821 is much like INC-4822. Only its punctuation may differ.
+        code = "".join(pool.query.phrase)
+        return not any(code in "".join(each.document.fields.get("body", ())) for each in best)
     if pool.best_cosine is None or _is_mostly_not_latin(pool.query.text):
         # Without vectors that can be trusted, only having no word in common is telling.
         return all(_PARTICLE.fullmatch(term) for each in best for term in each.match.values)

@@ -7,12 +7,13 @@ from typing import Literal
 
 from mindcairn.domain.documents import TermCounts
 from mindcairn.domain.instants import DAY
-from mindcairn.domain.ranking.calendar import MONTHS
-from mindcairn.domain.ranking.query import IDENTIFIER, MAX_WORDS, Query
+from mindcairn.domain.ranking.calendar import MONTHS, WEEKDAYS
+from mindcairn.domain.ranking.query import IDENTIFIER, MAX_WORDS, Query, only_asks
 from mindcairn.domain.text import Word, is_unspaced, words
 
 STALE_AFTER = 180 * DAY
 _SHOWN = 8
+_CALENDAR = frozenset({*MONTHS, *WEEKDAYS})
 _PIECE = re.compile(r"\w(?:[\w.'’-]*\w)?[+#]*")
 
 
@@ -26,8 +27,9 @@ class Gap:
 def word_gaps(query: Query, heard: TermCounts, searched: TermCounts) -> list[Gap]:
     """`heard` counts all that the caller can see, and `searched` what the filters let through."""
     gaps: dict[str, Gap] = {}
-    for piece, is_name in _pieces(query.text):
-        wanted = [word for word in words(piece) if word in query.keywords and not word.is_stop_word]
+    counted = set(query.probe_terms)
+    for piece, is_name in _pieces(query.as_asked):
+        wanted = [word for word in words(piece) if word.whole in counted and not only_asks(word)]
         if is_name and _misses(wanted, heard):
             gaps[piece] = Gap("unknownEntity", piece, f"Nothing is known of {piece}.")
         elif _misses(wanted, searched):
@@ -49,7 +51,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
     for position, piece in enumerate(pieces):
         # The first word has a capital anyway, unless the query is no sentence at all.
         is_capitalised = piece[0].isupper() and (position > 0 or len(pieces) <= 3)
-        yield piece, (is_capitalised and piece not in MONTHS) or bool(IDENTIFIER.search(piece))
+        yield piece, (is_capitalised and piece not in _CALENDAR) or bool(IDENTIFIER.search(piece))
 
 
 def _misses(wanted: Sequence[Word], counts: TermCounts) -> bool:

@@ -24,7 +24,7 @@ class Candidate:
     match: Match
     cosine: float | None = None
     is_pending: bool = False
-    """It is not indexed yet, so nothing is known of its vector."""
+    """It has no vector: it is not indexed yet, or was not embedded."""
     parts: dict[str, float] = field(default_factory=dict)
     """What each stage gave it."""
     score: float = 0.0
@@ -40,6 +40,15 @@ class Candidate:
     @property
     def is_fact(self) -> bool:
         return self.document.kind is DocumentKind.FACT
+
+    @property
+    def is_turn(self) -> bool:
+        return "earlier" in self.document.hints
+
+    @property
+    def origin(self) -> object:
+        """The same for candidates that come from one place."""
+        return self.document.hints.get("origin") or self.id
 
 
 class Pool:

@@ -13,6 +13,13 @@ _MAX_TERMS = 128
 IDENTIFIER = re.compile(r"[A-Za-z][-_#]?\d|[A-Za-z]_[A-Za-z]|[a-z][A-Z]")
 # As speakers' names these are too common to be taken for anyone in particular.
 _ROLES = frozenset({"user", "assistant", "tool", "system", "agent"})
+# Words that ask for an answer, and are no part of it.
+_ASKING = frozenset(
+    terms(
+        "tell told say said know known remember recall explain describe summarise summarize "
+        "mention show find give list please anything everything something information us"
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +35,7 @@ class Query:
     identifiers: tuple[frozenset[str], ...] = ()
     """The terms of each word like QX-7741, which is only found if all of it is."""
     dates: tuple[NamedDate, ...] = ()
+    as_asked: str = ""
 
     @classmethod
     def of(cls, text: str, speakers: Iterable[str] = ()) -> Self:
@@ -44,12 +52,17 @@ class Query:
             speakers=tuple({frozenset(terms(name)): None for name in named}),
             identifiers=tuple(frozenset(word.whole for word in words(each)) for each in marked),
             dates=dates_in(text),
+            as_asked=text,
         )
 
     @property
     def probe_terms(self) -> tuple[str, ...]:
         named = sorted(term for speaker in self.speakers for term in speaker)
         return tuple(dict.fromkeys((*self.terms, *named[:_MAX_TERMS])))
+
+
+def only_asks(word: Word) -> bool:
+    return word.is_stop_word or word.whole in _ASKING
 
 
 def _meaningful(written: list[Word]) -> list[Word]:
@@ -63,4 +76,7 @@ def _without(text: str, speakers: Iterable[str]) -> tuple[str, list[str]]:
             pattern = rf"(?<![\w-]){re.escape(name)}(['’]s)?(?![\w-])"
             bare, count = re.subn(pattern, " ", bare, flags=re.IGNORECASE)
             named += [name] if count else []
-    return " ".join(bare.split()) if named and _meaningful(words(bare)) else text, named
+    if not named:
+        return text, []
+    # "Tell me about Ana" is about Ana, and nothing else.
+    return " ".join(named if all(map(only_asks, words(bare))) else bare.split()), named

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from mindcairn.domain.documents import DocumentKind
 from mindcairn.domain.instants import DAY, SECOND
+from mindcairn.domain.ranking.calendar import is_among
 from mindcairn.domain.ranking.pool import Candidate, Pool
 from mindcairn.domain.ranking.recipes import Recipe, Stage
 from mindcairn.domain.trails import RECALL_COSINE
@@ -66,8 +67,9 @@ def _context(pool: Pool) -> Values:
 def speaker_fits(pool: Pool) -> dict[str, float]:
     """The share of the named speakers who said each, or whom it speaks of in their absence."""
     fits: defaultdict[str, float] = defaultdict(float)
+    voices = [(each, _speaker_of(each)) for each in pool] if pool.query.speakers else []
     for speaker in pool.query.speakers:
-        said = {each.id: each for each in pool if speaker == _speaker_of(each)}
+        said = {each.id: each for each, voice in voices if voice == speaker}
         present = {each.document.hints.get("conversation") for each in said.values()} - {None}
         for each in pool:
             is_absent = each.document.hints.get("conversation") not in present
@@ -89,18 +91,18 @@ def _speaker(pool: Pool) -> Values:
 
 def is_dated(pool: Pool, candidate: Candidate) -> bool:
     day = candidate.document.hints.get("day")
-    return day is not None and any(named.covers(day) for named in pool.query.dates)
+    return day is not None and is_among(day, pool.query.dates)
 
 
 def _date(pool: Pool) -> Values:
-    return ((each, is_dated(pool, each)) for each in pool if pool.query.dates)
+    return ((each, is_dated(pool, each)) for each in pool) if pool.query.dates else ()
 
 
 def _substance(pool: Pool) -> Values:
     """Long turns and opening turns tell things; short ones and questions rarely do."""
     for each in pool:
         hints = each.document.hints
-        if "earlier" in hints:
+        if each.is_turn:
             shortfall = 1 - min(each.document.length / _FULL_TURN_TERMS, 1)
             yield each, -0.5 * shortfall - 0.2 * hints["asks"] + 0.2 * (not hints["earlier"])
 

@@ -56,8 +56,9 @@ def file(draft: Draft, action: Action, evidence: Evidence) -> str:
         )
     elif known.standing is Standing.OPEN:
         joined = tuple(dict.fromkeys((*known.evidence, evidence)))
-        # A caller's own proposal is always recorded: under `enforce` they must not accept it.
-        if len(joined) <= _EVIDENCE_KEPT or evidence.note is None:
+        # Every author is recorded: under `enforce` none of them may accept it.
+        is_new_author = all(each.author.id != evidence.author.id for each in known.evidence)
+        if len(joined) <= _EVIDENCE_KEPT or evidence.note is None or is_new_author:
             action = replace(known.action, targets=allowed.targets)
             draft.put(replace(known, action=action, evidence=joined))
     return id_

@@ -7,7 +7,7 @@ from mindcairn.domain.draft import Draft
 from mindcairn.domain.errors import PreconditionFailed
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.layers import Scope, is_mutable
-from mindcairn.domain.notes import DUPLICATE_WINDOW, Note
+from mindcairn.domain.notes import DUPLICATE_WINDOW, NOTE_ID_LENGTH, Note
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +25,14 @@ def duplicate_ids(hasher: Hasher, note: Note) -> list[str]:
     """The id that a note would take, and then the others that its duplicate may have."""
     is_dated = note.occurred_at != note.arrived_at  # Else nothing can have occurred after it.
     steps = (0, -1, 1) if is_dated else (0, -1)
+    if not note.speaker and note.role in ("assistant", "tool"):  # Nameless, but not the user.
+        note = replace(note, speaker=f"\0{note.role}")
     return [note.id_at(hasher, note.occurred_at + step * DUPLICATE_WINDOW) for step in steps]
+
+
+def successor_id(hasher: Hasher, forgotten: Note) -> str:
+    """A forgotten note stays as it was, so the same text said again takes the next id."""
+    return hasher("note after", forgotten.id, length=NOTE_ID_LENGTH)
 
 
 def remember(draft: Draft, notes: Sequence[Note]) -> Remembered:
@@ -33,19 +40,22 @@ def remember(draft: Draft, notes: Sequence[Note]) -> Remembered:
 
 
 def _keep(draft: Draft, note: Note) -> Kept:
-    ids = duplicate_ids(draft.hasher, note)
+    ids = [_past_forgotten(draft, id_) for id_ in duplicate_ids(draft.hasher, note)]
     for first in filter(None, (draft.get(Note.key_of(id_)) for id_ in ids)):
         if abs(first.occurred_at - note.occurred_at) <= DUPLICATE_WINDOW:
-            if first.forgotten_at is None:
-                return Kept(first.id, is_duplicate=True)
-            draft.put(replace(first, forgotten_at=None, forgotten_because=None))
-            return Kept(first.id)
+            return Kept(first.id, is_duplicate=True)
     topics = note.named_topics(draft.hasher)
     for topic in topics:
         if draft.get(topic.key) is None:
             draft.put(topic, is_vocabulary=True)
     draft.put(replace(note, id=ids[0], topics=tuple({topic.id: None for topic in topics})))
     return Kept(ids[0])
+
+
+def _past_forgotten(draft: Draft, id_: str) -> str:
+    while (note := draft.get(Note.key_of(id_))) and note.forgotten_at is not None:
+        id_ = successor_id(draft.hasher, note)
+    return id_
 
 
 def forget(draft: Draft, note: Note, scope: Scope, reason: str | None) -> str:

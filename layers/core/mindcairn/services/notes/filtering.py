@@ -40,6 +40,11 @@ class Sieve:
         )
 
     @property
+    def wants_only_notes(self) -> bool:
+        """Facts have no topics and no lane."""
+        return bool(self.topics or self.lane)
+
+    @property
     def facets(self) -> tuple[frozenset[str], ...]:
         needed = [*self.topics]
         needed += [lane_facet(self.lane)] if self.lane else []
@@ -56,11 +61,10 @@ class Sieve:
         )
 
     def passes_fact(self, fact: Statement) -> bool:
-        """Facts have no topics and no lane, so a filter on those leaves only notes."""
         return (
             fact.is_live(self.scope)
             and fact.family is Family.ORDINARY
-            and not (self.topics or self.lane)
+            and not self.wants_only_notes
             and any(self._is_by(twin.author) for twin in fact.twins)
             and (
                 self.period is None or bool(fact.effective and fact.effective.overlaps(self.period))

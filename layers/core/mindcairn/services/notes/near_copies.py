@@ -3,23 +3,25 @@
 from collections.abc import Sequence
 
 from mindcairn.domain.documents import DocumentKind, Filter, Probe
-from mindcairn.domain.indexing import scope_facets
-from mindcairn.domain.notes import Note, chunks, newer_copy_key
+from mindcairn.domain.indexing import FIRST_CHUNK, scope_facets
+from mindcairn.domain.notes import Note, newer_copy_key
 from mindcairn.domain.ranking.query import Query
 from mindcairn.domain.record_types import ids_of
 from mindcairn.domain.records import Pointer
 from mindcairn.services.reader import Reader
 
 _COMPARED = 5
+_OPENING = 8000
 _COPIES_FOLLOWED = 16
 
 
 def mark_near_copy(reader: Reader, note: Note) -> str | None:
     """Links a note to its near copies, and gives the latest one before it."""
-    if not note.may_have_near_copies or not (terms := Query.of(chunks(note.content)[0]).terms):
+    if not note.may_have_near_copies or not (terms := Query.of(note.content[:_OPENING]).terms):
         return None
-    voice = filter(None, (note.topic("speaker"), note.topic("conversation")))
-    facets = (*scope_facets(note.layers), *(frozenset({topic}) for topic in voice))
+    # One hit for each note, or the many chunks of a long one would take every place.
+    needed = filter(None, (FIRST_CHUNK, note.topic("speaker"), note.topic("conversation")))
+    facets = (*scope_facets(note.layers), *(frozenset({each}) for each in needed))
     probe = Probe(Filter(frozenset({DocumentKind.NOTE}), facets), _COMPARED, terms)
     [hits] = reader.app.index.search(reader.owner, [probe]).hits
     ids = set(ids_of(Note, (hit.document.id for hit in hits))) - {note.id}

@@ -44,6 +44,7 @@ def remember(call: Call, arguments: RememberArguments) -> RememberReply:
             texts = (note.content, note.speaker, note.conversation, note.source, note.metadata)
             field = f"notes[{position}]" if arguments.notes else "content"
             refuse_credentials(settings, field, (*texts, *note.tags))
+        _load_successors(reader, notes)
         wanted = [replace(note, wants_extraction=settings.extraction != "off") for note in notes]
         return lambda draft: remembering.remember(draft, wanted)
 
@@ -97,6 +98,14 @@ def _keys(hasher: Hasher, notes: list[Note]) -> list[Key[Record]]:
     ids = (id_ for note in notes for id_ in remembering.duplicate_ids(hasher, note))
     topics = (topic for note in notes for topic in note.named_topics(hasher))
     return [*map(Note.key_of, ids), *(topic.key for topic in topics)]
+
+
+def _load_successors(reader: Reader, notes: list[Note]) -> None:
+    ids = [id_ for note in notes for id_ in remembering.duplicate_ids(reader.hasher, note)]
+    while ids:
+        stored = reader.get_all([Note.key_of(id_) for id_ in ids])
+        forgotten = (note for note in stored if note.forgotten_at is not None)
+        ids = [remembering.successor_id(reader.hasher, note) for note in forgotten]
 
 
 def _kept(done: Done[Remembered]) -> list[KeptView]:

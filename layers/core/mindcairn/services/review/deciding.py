@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from mindcairn.domain.draft import Draft
-from mindcairn.domain.errors import MindcairnError, NotFound
+from mindcairn.domain.errors import Conflict, MindcairnError, NotFound
 from mindcairn.domain.proposals import PROPOSAL_PREFIX, Proposal, Standing
 from mindcairn.domain.rules import proposing
 from mindcairn.services.app import Call
@@ -33,6 +33,8 @@ def review(call: Call, arguments: ReviewArguments) -> ReviewReply:
         try:
             view |= _decide(intent.part(number), decision, arguments)
         except MindcairnError as error:
+            if isinstance(error, Conflict) and len(errors) == len(views):
+                raise  # The requestId is another call's, so none of this one may be applied.
             errors.append(error)
             view["error"] = envelope(error)
         views.append(view)

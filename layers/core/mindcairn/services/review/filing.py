@@ -7,6 +7,7 @@ from mindcairn.domain import conflicts
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.layers import GLOBAL, Scope, is_mutable
 from mindcairn.domain.proposals import Action, Proposal, claim_ids, refusal_key
+from mindcairn.domain.records import Key
 from mindcairn.domain.rules import proposing
 from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.services.facts.loading import load_assertions
@@ -14,12 +15,21 @@ from mindcairn.services.reader import Reader
 
 
 def load_with_opposites(reader: Reader, assertions: Sequence[Assertion]) -> None:
-    opposites = [
+    load_assertions(reader, [*assertions, *_opposites(assertions)])
+
+
+def opposing_keys(reader: Reader, action: Action) -> list[Key[Proposal]]:
+    """Where proposals of the opposite would be. Needs `load_with_opposites`."""
+    contrary = (Action(scope=action.scope, assertions=(e,)) for e in _opposites(action.assertions))
+    return [Proposal.key_of(proposing.proposal_id(reader.graph, each)) for each in contrary]
+
+
+def _opposites(assertions: Sequence[Assertion]) -> list[Assertion]:
+    return [
         replace(each, predicate=negation)
         for each in assertions
         if (negation := conflicts.opposite_of(each.predicate))
     ]
-    load_assertions(reader, [*assertions, *opposites])
 
 
 def load_for_filing(reader: Reader, actions: Sequence[Action]) -> None:

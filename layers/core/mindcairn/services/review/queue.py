@@ -12,7 +12,7 @@ from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.services.app import Call
 from mindcairn.services.directory import listed
 from mindcairn.services.reader import Reader
-from mindcairn.services.review.filing import in_conflict, load_with_opposites
+from mindcairn.services.review.filing import in_conflict, load_with_opposites, opposing_keys
 from mindcairn.shapes import presenting
 from mindcairn.shapes.presenting import Presenter, fact_handle
 from mindcairn.shapes.review import ProposalsArguments, ProposalsReply
@@ -40,8 +40,9 @@ def proposals(call: Call, arguments: ProposalsArguments) -> ProposalsReply:
 def proposal_views(reader: Reader, shown: Sequence[Proposal]) -> list[ProposalView]:
     reader.fetch(Note.key_of(e.note) for each in shown for e in each.evidence if e.note)
     reader.load_facts((id_ for each in shown for id_ in each.action.targets), retired=True)
-    waiting = (each for each in shown if each.standing is Standing.OPEN)
+    waiting = [each for each in shown if each.standing is Standing.OPEN]
     load_with_opposites(reader, [claim for each in waiting for claim in each.action.assertions])
+    reader.fetch(key for each in waiting for key in opposing_keys(reader, each.action))
     return [_view(reader, proposal) for proposal in shown]
 
 
@@ -50,6 +51,8 @@ def _view(reader: Reader, proposal: Proposal) -> ProposalView:
     targets = reader.graph.statements(action.targets)
     claims = action.assertions if is_open else ()
     against = {f.id: f for claim in claims for f in in_conflict(reader, claim, action.scope)}
+    opposing = reader.get_all(opposing_keys(reader, action)) if is_open else []
+    disputes = (c for p in opposing if p.standing is Standing.OPEN for c in p.action.assertions)
     diff: list[DiffView] = [
         {"op": "retire", "text": fact.text, "target": fact_handle(fact.id)} for fact in targets
     ]
@@ -67,7 +70,7 @@ def _view(reader: Reader, proposal: Proposal) -> ProposalView:
         "evidence": first,
         "confidence": proposal.confidence,
         "diff": diff,
-        "conflicts": [*map(_CONCISE.fact, against.values())],
+        "conflicts": [*map(_CONCISE.fact, against.values()), *map(claim_view, disputes)],
         "scope": list(proposal.layers),
         "openedAt": format_instant(proposal.opened_at),
     }

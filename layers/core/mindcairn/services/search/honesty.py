@@ -1,18 +1,20 @@
-"""What speaks against the results: facts that conflict with them, and claims found false."""
+"""What speaks against the results: facts in conflict, claims found false, and unknown words."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from mindcairn.domain import conflicts
-from mindcairn.domain.documents import Hit, TermCounts
+from mindcairn.domain.documents import Hit
 from mindcairn.domain.graph import Statement
+from mindcairn.domain.notes import Note
 from mindcairn.domain.proposals import Proposal, Standing
-from mindcairn.domain.ranking.keywords import KeywordScorer
-from mindcairn.domain.ranking.pool import Pool
-from mindcairn.domain.ranking.query import Query
+from mindcairn.domain.ranking.gaps import Gap, word_gaps
+from mindcairn.domain.ranking.keywords import counts_of, summed
+from mindcairn.domain.ranking.pool import Candidate, Pool
 from mindcairn.domain.record_types import ids_of
 from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.services.facts.loading import load_assertions
-from mindcairn.services.nomination import Nominees
+from mindcairn.services.search.gathering import Gathering
 from mindcairn.services.search.results import Result
 from mindcairn.services.search.sources import Source
 
@@ -21,65 +23,87 @@ _BEARING_COSINE = 0.5
 _REJECTIONS_SHOWN = 5
 
 
-def mark_conflicts(results: Sequence[Result], pool: Pool, source_of: Mapping[str, Source]) -> None:
+@dataclass(frozen=True, slots=True)
+class Rejection:
+    space: str
+    proposal: Proposal
+    claims: list[Assertion]
+    """Those of the proposal's that are not facts."""
+
+
+def mark_conflicts(results: Sequence[Result], gathering: Gathering) -> None:
+    for source in gathering.nominees:
+        reader, settings = source.reader, source.reader.space.settings
+        ours = (result for result in results if result.source is source)
+        facts = [(r, r.record) for r in ours if isinstance(r.record, Statement)]
+        nominated = [each for each in gathering.of(source, gathering.pool) if each.is_fact]
+        suspects = {fact.id: _suspects(source, fact, nominated) for _, fact in facts}
+        reader.load_facts(id_ for ids in suspects.values() for id_ in ids)
+        for result, fact in facts:
+            result.rivals = [
+                other
+                for other in reader.graph.statements(suspects[fact.id])
+                if other.is_live(source.sieve.scope) and conflicts.conflict(fact, other, settings)
+            ]
+
+
+def _suspects(source: Source, fact: Statement, nominated: Sequence[Candidate]) -> list[str]:
     """A rival has the same subject and much the same words, so it is among the candidates."""
-    facts = [(result, result.record) for result in results if isinstance(result.record, Statement)]
-    suspects: dict[str, list[str]] = {}
-    for result, fact in facts:
-        is_single = conflicts.is_single_valued(fact.predicate, result.source.reader.space.settings)
-        nominated = (
-            each.record_id for each in pool if each.is_fact and source_of[each.id] is result.source
-        )
-        disputing = (
-            each.record_id for each in pool if fact.id in each.document.hints.get("contradicts", ())
-        )
-        suspects[fact.id] = [
-            *fact.fact.contradicts,
-            *disputing,
-            *(id_ for id_ in nominated if conflicts.may_rival(fact, id_, is_single=is_single)),
-        ]
-    for source in {result.source for result, _ in facts}:
-        source.reader.load_facts(
-            id_ for r, fact in facts if r.source is source for id_ in suspects[fact.id]
-        )
-    for result, fact in facts:
-        reader, scope = result.source.reader, result.source.sieve.scope
-        others = (
-            each for each in reader.graph.statements(suspects[fact.id]) if each.is_live(scope)
-        )
-        result.rivals = [e for e in others if conflicts.conflict(fact, e, reader.space.settings)]
+    is_single = conflicts.is_single_valued(fact.predicate, source.reader.space.settings)
+    likely = (
+        each.record_id
+        for each in nominated
+        if fact.id in each.document.hints.get("contradicts", ())
+        or conflicts.may_rival(fact, each.record_id, is_single=is_single)
+    )
+    return [*fact.fact.contradicts, *likely]
 
 
-def rejections(
-    sources: Sequence[Source], nominees: Sequence[Nominees], query: Query, counts: TermCounts
-) -> list[tuple[str, Proposal]]:
-    """Rejected claims that bear on the query, each with its space."""
-    scorer = KeywordScorer(query, counts)
+def unknown_words(gathering: Gathering, results: Sequence[Result]) -> list[Gap]:
+    pool = gathering.pool
+    heard = summed(each.counts[1] for each in gathering.nominees.values())
+    # The index does not count a word that a result has only as an alias.
+    matched = counts_of((result.candidate.document for result in results), pool.query.probe_terms)
+    return word_gaps(pool.query, summed([heard, matched]), summed([pool.counts, matched]))
 
-    def bears(hit: Hit) -> bool:
-        match, body = scorer.match(hit.document), hit.document.fields["body"]
-        is_about = match.has_identifier or match.coverage >= _BEARING_COVERAGE
-        is_of_another = bool(query.speakers) and not any(s.issubset(body) for s in query.speakers)
-        return (is_about or (hit.cosine or 0) >= _BEARING_COSINE) and not is_of_another
 
-    found = []
-    for source, each in zip(sources, nominees, strict=True):
-        refs = {
-            hit.document.id: None for hits in each.asides.values() for hit in hits if bears(hit)
-        }
-        found += [(source.space, p) for p in _still_false(source, ids_of(Proposal, refs))]
+def rejections(gathering: Gathering) -> list[Rejection]:
+    """Rejected claims that bear on the query."""
+    found: list[Rejection] = []
+    for source, nominees in gathering.nominees.items():
+        hits = (hit for hits in nominees.asides.values() for hit in hits)
+        refs = {hit.document.id: None for hit in hits if _bears(hit, gathering.pool)}
+        found += _still_false(source, ids_of(Proposal, refs))
     return found[:_REJECTIONS_SHOWN]
 
 
-def _still_false(source: Source, proposal_ids: Sequence[str]) -> list[Proposal]:
-    """Someone who has since written the claim as a fact has overruled its rejection."""
+def _bears(hit: Hit, pool: Pool) -> bool:
+    match, speakers = pool.scorer.match(hit.document), pool.query.speakers
+    if speakers and not any(name.issubset(hit.document.fields["body"]) for name in speakers):
+        return False
+    is_about = match.has_identifier or match.coverage >= _BEARING_COVERAGE
+    return is_about or (hit.cosine or 0) >= _BEARING_COSINE
+
+
+def _still_false(source: Source, proposal_ids: Sequence[str]) -> Iterator[Rejection]:
+    """Someone who has written a claim as a fact has overruled its rejection."""
     reader = source.reader
     stored = reader.get_all([Proposal.key_of(id_) for id_ in proposal_ids])
-    rejected = [each for each in stored if each.standing is Standing.REJECTED]
+    rejected = [p for p in stored if p.standing is Standing.REJECTED and _is_wanted(source, p)]
     load_assertions(reader, [claim for each in rejected for claim in each.action.assertions])
 
     def is_fact(claim: Assertion) -> bool:
         fact = claim.found_in(reader.graph)
         return fact is not None and fact.is_visible(source.sieve.scope)
 
-    return [each for each in rejected if not all(map(is_fact, each.action.assertions))]
+    for proposal in rejected:
+        if claims := [claim for claim in proposal.action.assertions if not is_fact(claim)]:
+            yield Rejection(source.space, proposal, claims)
+
+
+def _is_wanted(source: Source, proposal: Proposal) -> bool:
+    """A search of certain notes is told only of claims that were made in them."""
+    if not source.sieve.wants_only_notes:
+        return True
+    keys = [Note.key_of(each.note) for each in proposal.evidence if each.note]
+    return any(map(source.sieve.passes_note, source.reader.get_all(keys)))

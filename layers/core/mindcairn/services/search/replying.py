@@ -1,4 +1,4 @@
-"""A search's findings as its reply, cut to the caller's budget."""
+"""A search's findings as its reply."""
 
 import hashlib
 import json
@@ -7,37 +7,40 @@ from dataclasses import dataclass
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.instants import format_instant
 from mindcairn.domain.notes import NOTE_PREFIX, Note
-from mindcairn.domain.proposals import Proposal
-from mindcairn.domain.ranking.budget import shortened, tokens
 from mindcairn.domain.ranking.gaps import Gap
+from mindcairn.domain.ranking.query import Query
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.services.search.fitting import fitted
+from mindcairn.services.search.honesty import Rejection
 from mindcairn.services.search.results import Result
 from mindcairn.shapes import markdown, presenting
 from mindcairn.shapes.presenting import Presenter
 from mindcairn.shapes.search import RejectionView, ResultView, SearchArguments, SearchReply
 
 _WORTH_TELLING = 0.1
-_TOKENS_AROUND_A_TEXT = 12
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Findings:
+    query: Query
     results: list[Result]
     abstained: bool
-    rejections: list[tuple[str, Proposal]]
+    rejections: list[Rejection]
     gaps: list[Gap]
     degraded: list[str]
     intent: str
     instant: int
     settings: dict[str, object]
+    """All that the order depends on, besides the data, the query and the instant."""
 
 
 def present(findings: Findings, arguments: SearchArguments) -> SearchReply:
     reply: SearchReply = {
         "ok": True,
         "detail": arguments.detail,
-        "results": [],
+        "results": [_view(result, arguments.is_detailed) for result in findings.results],
         "abstained": findings.abstained,
-        "confirmedFalse": [_rejection(*each) for each in findings.rejections],
+        "confirmedFalse": [*map(_rejection, findings.rejections)],
         "gaps": [{"kind": g.kind, "text": g.text, "message": g.message} for g in findings.gaps],
         "attestation": {
             "scoringInstant": format_instant(findings.instant),
@@ -49,39 +52,15 @@ def present(findings: Findings, arguments: SearchArguments) -> SearchReply:
         reply["degraded"] = findings.degraded
     if arguments.is_detailed:
         reply["intent"] = findings.intent
-    views = [_view(result, arguments.is_detailed) for result in findings.results]
     is_markdown = arguments.format == "markdown"
-    reply["results"] = views if arguments.max_tokens is None else _fit(reply, views, arguments)
-    if reply["results"] != views:
-        reply["truncated"] = True
+    if arguments.max_tokens is not None:
+        reply = fitted(reply, arguments.max_tokens, findings.query.terms, is_markdown=is_markdown)
     reply["attestation"]["resultsDigest"] = _digest(
         [(r["id"], r["text"]) for r in reply["results"]]
     )
     if is_markdown:
         reply["markdown"] = markdown.search_context(reply, arguments.max_tokens)
     return reply
-
-
-def _fit(
-    reply: SearchReply, views: list[ResultView], arguments: SearchArguments
-) -> list[ResultView]:
-    """In order, while they fit. One long text may take only half, if others are waiting."""
-    is_markdown = arguments.format == "markdown"
-    budget = left = (arguments.max_tokens or 0) - (
-        markdown.frame_tokens(reply) if is_markdown else 0
-    )
-    kept: list[ResultView] = []
-    for number, view in enumerate(views, 1):
-        whole = tokens(markdown.result_block(number, view)) if is_markdown else None
-        overhead = whole - tokens(view["text"]) + 1 if whole else _TOKENS_AROUND_A_TEXT
-        room = left - overhead
-        half = shortened(view["text"], min(room, budget // 2)) if number < len(views) else None
-        text = half or shortened(view["text"], room)
-        if text is None:
-            break
-        kept.append(view if text == view["text"] else {**view, "text": text, "excerpt": True})
-        left -= overhead + tokens(text)
-    return kept
 
 
 def _view(result: Result, is_detailed: bool) -> ResultView:
@@ -136,16 +115,22 @@ def _add_fact(
         view["fact"] = Presenter(is_detailed=True).fact(fact)
 
 
-def _rejection(space: str, proposal: Proposal) -> RejectionView:
-    decision = proposal.decision
+def _rejection(rejection: Rejection) -> RejectionView:
+    proposal, decision = rejection.proposal, rejection.proposal.decision
     return {
         "id": proposal.iri,
-        "space": space,
-        "text": "; ".join(claim.text for claim in proposal.action.assertions),
+        "space": rejection.space,
+        "text": "; ".join(map(_claim_text, rejection.claims)),
         "reason": decision.reason if decision else None,
         "rejectedBy": decision.author.name if decision else "",
         "at": format_instant(decision.at if decision else proposal.opened_at),
     }
+
+
+def _claim_text(claim: Assertion) -> str:
+    """What is false of one period may be true of another."""
+    period = presenting.interval(claim.effective)
+    return f"{claim.text} ({markdown.period(period)})" if period else claim.text
 
 
 def _digest(value: object) -> str:

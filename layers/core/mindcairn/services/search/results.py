@@ -6,7 +6,10 @@ from dataclasses import dataclass, field
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.notes import Note, chunks
 from mindcairn.domain.ranking.pool import Candidate
+from mindcairn.domain.text import terms
 from mindcairn.services.search.sources import Source
+
+_SHARED_BY_COPIES = 0.7
 
 
 @dataclass(slots=True)
@@ -28,8 +31,13 @@ class Result:
         if isinstance(self.record, Statement):
             return self.record.text
         parts = chunks(self.record.content)
-        number = int(self.candidate.id.split("/")[2]) if self.candidate.id.count("/") == 2 else 0
-        return parts[min(number, len(parts) - 1)]
+        if self.record.id != self.candidate.record_id:  # A newer copy may be cut in other places.
+            return max(parts, key=lambda part: len(self.matched_terms.intersection(terms(part))))
+        return parts[int(self.candidate.id.removeprefix(self.record.ref).lstrip("/") or 0)]
+
+    @property
+    def matched_terms(self) -> set[str]:
+        return set(self.candidate.document.fields.get("body", ()))
 
     @property
     def passage(self) -> str:
@@ -52,10 +60,13 @@ def without_older_copies(results: Sequence[Result]) -> list[Result]:
 
 def _are_copies(one: Result, other: Result) -> bool:
     a, b = one.record, other.record
-    is_pair = one.source is other.source and (
-        one.candidate.is_pending or other.candidate.is_pending
-    )
-    return is_pair and isinstance(a, Note) and isinstance(b, Note) and a.is_near_copy_of(b)
+    if not (isinstance(a, Note) and isinstance(b, Note) and one.source is other.source):
+        return False
+    if not (one.candidate.is_pending or other.candidate.is_pending):
+        return False
+    # Comparing two long notes takes milliseconds, and there may be thousands of pairs.
+    ours, theirs = one.matched_terms, other.matched_terms
+    return len(ours & theirs) >= _SHARED_BY_COPIES * len(ours | theirs) and a.is_near_copy_of(b)
 
 
 def _place(result: Result) -> str:

@@ -56,13 +56,17 @@ class Source:
     def space(self) -> str:
         return self.reader.owner.space
 
+    @property
+    def embeds_content(self) -> bool:
+        return self.reader.space.settings.embed_content
+
     def nominate(self, query: Query, embedding: Embedding | None, follows_trails: bool) -> Nominees:
         visible = scope_facets(self.sieve.scope)
         rejected = Filter(frozenset({DocumentKind.REJECTION}), visible)
         asides = (
             {"rejected": Probe(rejected, _REJECTIONS, query.probe_terms)} if query.terms else {}
         )
-        if embedding and self.reader.space.settings.embed_content:
+        if embedding and self.embeds_content:
             asides["rejected nearby"] = Probe(rejected, _REJECTIONS, embedding)
         heard = Filter(
             frozenset({DocumentKind.FACT, DocumentKind.NOTE, DocumentKind.ENTITY}), visible
