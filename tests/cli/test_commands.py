@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -213,6 +214,19 @@ def test_stored_text_is_shown_as_text(cli, memory, monkeypatch, is_terminal):
         assert not re.search(
             "[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]", re.sub(r"\x1b\[[\d;]*m", "", each)
         )
+
+
+def test_a_terminal_with_only_ascii_still_gets_it_all(cli, memory, monkeypatch):
+    memory.note("Zoë 😀")
+
+    def printed(line):
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+        cli(line)
+        sys.stdout.flush()
+        return sys.stdout.buffer.getvalue().decode()
+
+    assert r"Zo\xeb \U0001f600" in printed("list notes")
+    assert json.loads(printed("list notes --json"))["items"][0]["content"] == "Zoë 😀"
 
 
 def python(code):

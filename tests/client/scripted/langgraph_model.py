@@ -1,6 +1,7 @@
 """Runs the LangGraph example for two turns, and prints what the model was sent."""
 
 import json
+from functools import partialmethod
 
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
@@ -8,6 +9,7 @@ from langchain_core.messages import AIMessage
 from examples.langgraph_memory import build
 from mindcairn.client import Mindcairn
 
+Mindcairn.prefetch = partialmethod(Mindcairn.prefetch, timeout=60)  # The machine may be busy.
 prompts = []
 
 

@@ -1,5 +1,6 @@
 """The commands, and the one place where a failure becomes a message and an exit code."""
 
+import io
 import sys
 from collections.abc import Callable
 
@@ -88,6 +89,8 @@ _TRY_AGAIN = 5
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every script.
     try:
         app()
     except (MindcairnError, client.MindcairnError) as error:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -91,7 +92,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def print_json(value: object) -> None:
-    encoded = json.dumps(value, ensure_ascii=False)
+    encoded = json.dumps(value, ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8")
     print(_ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", encoded))
 
 
