@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from mindcairn.cli.operator import Data, Stack, connect
+from mindcairn.cli.trust import Yes
+from mindcairn.cli.waiting import wait_as_operator
 
 app = typer.Typer(help="Make and manage tenants, as the service's operator.", no_args_is_help=True)
 
@@ -43,6 +45,25 @@ def disable(name: str, stack: Stack = None, data: Data = None, as_json: Json = F
 def enable(name: str, stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
     """Let a disabled tenant in again."""
     _switch(name, stack, data, as_json, is_disabled=False)
+
+
+@app.command()
+def delete(
+    name: str, stack: Stack = None, data: Data = None, yes: Yes = False, as_json: Json = False
+) -> None:
+    """Erase all of a tenant's spaces and keys, for good."""
+    from mindcairn.services.admin.tenants import read_tenant
+    from mindcairn.services.erasure.tenants import start_deletion
+
+    service = connect(stack, data)
+    read_tenant(service, name)
+    if not yes:
+        typer.confirm(
+            f"Erase the tenant {name} and all its spaces, for good?", abort=True, err=True
+        )
+    wait_as_operator(service, start_deletion(service, name), f"Deleting {name}")
+    told = f"The tenant {name} is deleted."
+    typer.echo(json.dumps({"tenant": name, "deleted": True}) if as_json else told)
 
 
 def _switch(name: str, stack: Stack, data: Data, as_json: bool, *, is_disabled: bool) -> None:

@@ -1,5 +1,167 @@
 """`mindcairn audit`, `erase` and `reindex`."""
 
+from collections.abc import Mapping
+from itertools import islice
+from operator import itemgetter
+from typing import Annotated, Any
+
 import typer
 
+from mindcairn.cli import operator, terminal
+from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.cli.waiting import wait_as_operator, wait_for
+from mindcairn.domain.errors import InvalidInput
+
 app = typer.Typer()
+audit = typer.Typer(invoke_without_command=True)
+app.add_typer(audit, name="audit")
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+
+
+def _option(help_: str, *names: str) -> Any:
+    return typer.Option(*names, help=help_, show_default=False)
+
+
+@audit.callback()
+def list_episodes(
+    context: typer.Context,
+    record: Annotated[str | None, _option("A fact, note or proposal's id; or an entity.")] = None,
+    author: Annotated[str | None, _option("A key's name or id.")] = None,
+    episode: Annotated[str | None, _option("Only this episode.")] = None,
+    start: Annotated[str | None, _option("A date or a time.", "--from")] = None,
+    end: Annotated[str | None, _option("A date or a time, not included.", "--to")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many to show.")] = 20,
+    space: Space = None,
+    url: Url = None,
+    key: Key = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """List who changed what, newest first; or verify the log."""
+    if context.invoked_subcommand:
+        if space or url or key or data:
+            raise InvalidInput("Put the options after `verify`.")
+        return
+    asked = _given(record=record, author=author, episode=episode, to=end, **{"from": start})
+    with open_memory(url, key, data, space) as memory:
+        body = asked | {"limit": min(limit, 100)}
+        found = memory.pages("POST", f"{memory.space_path}/audit", body, itemgetter("episodes"))
+        episodes = list(islice(found, limit))
+    if as_json:
+        terminal.print_json({"episodes": episodes})
+    else:
+        rows = ([e["id"], e["at"], e["author"], e["tool"], _summary(e)] for e in episodes)
+        terminal.table(("id", "at", "author", "tool", "changes"), rows, empty="No episodes.")
+
+
+@audit.command()
+def verify(
+    head: Annotated[str | None, _option("A head that an earlier run printed.")] = None,
+    cursor: Annotated[str | None, _option("Go on from where a run was cut off.")] = None,
+    space: Space = None,
+    url: Url = None,
+    key: Key = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Check the hash chain, and every record against it. Exits with 1 if anything is wrong."""
+    with open_memory(url, key, data, space) as memory, terminal.progress() as tell:
+        try:
+            while True:
+                reply = memory.call("verify", **_given(head=head, cursor=cursor))
+                if not (cursor := reply.get("nextCursor")):
+                    break
+                tell(f"Checked {_counted(reply['checked'])}")
+        finally:
+            if cursor:
+                terminal.warn(f"To go on from here, add --cursor {cursor}")
+    if as_json:
+        terminal.print_json(reply)
+    elif reply["valid"]:
+        terminal.say(f"Verified {_counted(reply['checked'])}.")
+        if reply["head"]:
+            terminal.say(f"Keep this head elsewhere, for --head: {reply['head']}")
+    else:
+        terminal.say("Verification failed.")
+        terminal.fields(reply["problem"])
+    raise typer.Exit(0 if reply["valid"] else 1)
+
+
+@app.command()
+def erase(
+    fact: Annotated[str | None, _option("A fact's id; its revisions go too.")] = None,
+    note: Annotated[str | None, _option("A note's id; what came only of it goes too.")] = None,
+    conversation: Annotated[str | None, _option("All of a conversation's notes.")] = None,
+    speaker: Annotated[str | None, _option("All of a speaker's notes.")] = None,
+    entity: Annotated[str | None, _option("An entity, its aliases and its facts.")] = None,
+    mentions: Annotated[bool, _option("With --entity: notes that name it.", "--mentions")] = False,
+    everything: Annotated[bool, _option("The whole space.", "--whole-space")] = False,
+    dry_run: Annotated[bool, _option("Only say what would go.", "--dry-run")] = False,
+    yes: Yes = False,
+    space: Space = None,
+    url: Url = None,
+    key: Key = None,
+    data: Data = None,
+    as_json: Json = False,
+) -> None:
+    """Erase for good, from history, the index and the files too. It cannot be undone."""
+    asked = _given(fact=fact, note=note, conversation=conversation, speaker=speaker, entity=entity)
+    if len(asked) + everything != 1:
+        raise InvalidInput(
+            "Give one of --fact, --note, --conversation, --speaker, --entity or --whole-space."
+        )
+    asked |= {"mentions": mentions, "space": everything}
+    with open_memory(url, key, data, space) as memory:
+        if dry_run or not yes:
+            survey = memory.call("erase", **asked, dryRun=True)
+            floor = "" if survey["complete"] else "at least "
+            reach = f"{floor}{_counted(survey['wouldErase'])} from the space {memory.space}"
+            if dry_run:
+                _tell(survey, f"This would erase {reach}.", as_json=as_json)
+                return
+            typer.confirm(f"Erase {reach}, for good?", abort=True, err=True)
+        id_ = memory.call("erase", **asked)["id"]
+        mend = "It stays hidden. Finish it with `mindcairn retry`."
+        job = wait_for(lambda: memory.get(id_), "Erasing", mend)
+    what = "the space" if everything else _counted(job["progress"]["erased"])
+    _tell(job, f"Erased {what}. The receipt is {id_}.", as_json=as_json)
+
+
+@app.command()
+def reindex(
+    stack: operator.Stack = None, data: operator.Data = None, as_json: Json = False
+) -> None:
+    """Build the whole search index again from the table. Search goes on meanwhile."""
+    from mindcairn.services.reindexing import start_rebuild
+
+    service = operator.connect(stack, data)
+    job = wait_as_operator(service, start_rebuild(service), "Reindexing")
+    _tell(job, f"Reindexed {job['progress'].get('records', 0):,} records.", as_json=as_json)
+
+
+def _tell(reply: Mapping[str, Any], words: str, *, as_json: bool) -> None:
+    if as_json:
+        terminal.print_json(reply)
+        return
+    terminal.say(words)
+    for note in reply.get("progress", reply).get("mentions", ()):
+        terminal.say(f"Named in {note}")
+
+
+def _given(**options: str | None) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    def named(kind: str, count: int) -> str:
+        return kind if count != 1 else "entity" if kind == "entities" else kind[:-1]
+
+    return ", ".join(f"{n:,} {named(kind, n)}" for kind, n in counts.items()) or "nothing"
+
+
+def _summary(episode: Mapping[str, Any]) -> str:
+    """Its first fact or note where it has one, since entities only come along."""
+    changes = sorted(episode["changes"], key=lambda each: each["record"].startswith("mem:entity/"))
+    first, more = changes[0], f" (and {len(changes) - 1} more)" if changes[1:] else ""
+    return f"{first['op']} {first.get('text', first['record'])[:80]}{more}"

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from mindcairn.domain.access import Author
-from mindcairn.domain.entities import Entity
+from mindcairn.domain.entities import Entity, label_list
 from mindcairn.domain.episodes import Episode, Step
 from mindcairn.domain.graph import Graph, Snapshot
 from mindcairn.domain.hashing import Hasher
-from mindcairn.domain.outbox import OutboxItem
+from mindcairn.domain.outbox import OutboxItem, directory_rows
 from mindcairn.domain.records import Audited, Delete, Guard, Key, Put, R, Record, Touch, Write
 
 
@@ -125,8 +125,9 @@ class Draft(Graph):
             if record is not None:
                 touch = self._touched[key] if isinstance(record, Entity) else None
                 yield Put(record, self._guard(key), touch)
-            elif self._before.get(key) is not None:
-                yield Delete(key, self._guard(key))
+            elif (stored := self._before.get(key)) is not None:
+                yield Delete(key, self._guard(key) if stored.rev else None)  # Rows have none.
+            yield from map(Delete, _rows_of_lost_labels(self._before.get(key), record))
         for key, count in self._touched.items():
             if key not in after:
                 yield Touch(key, self._guard(key), count)
@@ -140,6 +141,14 @@ class Draft(Graph):
         if before is None:
             return Guard(0)
         return Guard(before.rev, before.touches if key in self._held else None)
+
+
+def _rows_of_lost_labels(before: Record | None, after: Record | None) -> list[Key[Record]]:
+    """Their keys spell the label, and no erasure could find them once the entity has lost it."""
+    if not (isinstance(before, Entity) and isinstance(after, Entity)):
+        return []
+    lost = dict.fromkeys(map(label_list, set(before.labels) - set(after.labels)), after.id)
+    return [row.key for row in directory_rows(after, lost)]
 
 
 def _companions(records: Snapshot) -> dict[Key[Record], Record]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
+from mindcairn.domain.erasures import Erasure, Reminder
 from mindcairn.domain.records import Audited, Key, Level, Pointer, Range, codec
 
 SPACES: Range[Pointer] = Range("SPACES", level=Level.TENANT)
@@ -42,6 +43,8 @@ class Space(Audited):
     settings: Settings = Settings()
     edition: int = 0
     """How many times it has been reindexed."""
+    erasures: tuple[Erasure, ...] = ()
+    """Those that have been accepted and are not finished."""
 
     @classmethod
     def key_of(cls, id_: str = "") -> Key[Self]:
@@ -55,10 +58,14 @@ class Space(Audited):
     def exists(self) -> bool:
         return self.rev > 0
 
+    @property
+    def is_closing(self) -> bool:
+        return any(erasure.is_whole_space for erasure in self.erasures)
+
     def companions(self) -> Iterable[Pointer]:
-        return [
-            Pointer(partition=SPACES.partition, sort=self.id, target=self.id, level=Level.TENANT)
-        ]
+        yield Pointer(partition=SPACES.partition, sort=self.id, target=self.id, level=Level.TENANT)
+        if any(days := (self.settings.retention_days, self.settings.idle_days)):
+            yield Reminder(target=str(days))  # New limits make a new reminder, which is due now.
 
     def outline(self) -> Mapping[str, Any]:
         counted = {"single_valued", "markers"}  # These are somebody's words.

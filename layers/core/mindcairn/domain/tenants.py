@@ -26,6 +26,7 @@ class Tenant(Record):
     id: str
     created_at: int
     is_disabled: bool = False
+    is_being_deleted: bool = False
     defaults: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """Settings for new spaces, by space id or `prefix*`."""
     daily_extraction_cap: int = 1000

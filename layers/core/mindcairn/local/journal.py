@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from mindcairn.domain.erasures import ErasureJob
 from mindcairn.domain.errors import InvalidInput
+from mindcairn.domain.jobs import Status, jobs_with
 
 Item = dict[str, Any]
 ItemKey = tuple[str, str]
@@ -35,6 +37,10 @@ class Journal:
         return (json.loads(item) for (item,) in self._db.execute("SELECT item FROM items"))
 
     def record(self, changes: Mapping[ItemKey, Item | None]) -> None:
+        if any(map(_is_receipt, filter(None, changes.values()))):
+            # Before anyone can read that an erasure is done, no file may hold what it erased.
+            self._db.execute("VACUUM")
+            self.expunge()
         gone = [key for key, item in changes.items() if item is None]
         kept = [
             (*key, json.dumps(item, ensure_ascii=False)) for key, item in changes.items() if item
@@ -49,3 +55,8 @@ class Journal:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _is_receipt(item: Item) -> bool:
+    is_done: bool = item["sk"]["S"].startswith(jobs_with(Status.PROCESSED).prefix)
+    return is_done and item.get("t") == {"S": ErasureJob.TYPE}

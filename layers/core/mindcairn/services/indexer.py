@@ -1,53 +1,98 @@
-"""Drains the outbox: an item is cleared only once the directory and the index show its records."""
+"""Drains the outbox: an item is cleared, and its episode sealed, once its records can be found."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 from mindcairn.domain.documents import Embedding, Tombstone, Upsert
+from mindcairn.domain.episodes import Episode
 from mindcairn.domain.errors import ProviderFailure
 from mindcairn.domain.indexing import Entry, document_ids, tombstone_version
 from mindcairn.domain.jobs import Job
 from mindcairn.domain.notes import Harvest, Note
-from mindcairn.domain.outbox import OutboxItem, directory_rows
+from mindcairn.domain.outbox import OUTBOX, OutboxItem, directory_rows
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.record_types import ids_of, split_ref
-from mindcairn.domain.records import Key, Record
+from mindcairn.domain.records import Key, Record, Tracked
+from mindcairn.domain.spaces import Space
 from mindcairn.domain.trails import TRAILS, Trail
 from mindcairn.services.app import App
+from mindcairn.services.audit.sealing import seal_and_clear
 from mindcairn.services.entries import entries_of, keys_to_read, record_key
+from mindcairn.services.erasure.shredding import row_keys, shred
 from mindcairn.services.jobs import start_jobs
 from mindcairn.services.notes.status import is_waiting, note_job
 from mindcairn.services.reader import Reader
+from mindcairn.services.use import unattended
 
 EMBED_JOB = "embed"
 _EMBED_SECONDS = 20
 _REFS_PER_JOB = 50
+_COMMITS_PER_DRAIN = 100
 
 
 def handle_changes(app: App, owner: Owner, keys: Collection[Key[Record]]) -> None:
     """Keys say only that something happened, so they may come late, twice and in any order."""
-    reader = Reader.open(app, owner, lambda _: keys)
+    reader = Reader.open(unattended(app), owner, lambda _: keys, as_stored=True)
     items = [record for record in reader.get_all(list(keys)) if isinstance(record, OutboxItem)]
+    space = reader.get(Space.key_of())
+    if space is None or space.is_closing:
+        _discard(reader, items)
+        return
+    # These were in flight while an earlier space of this name was erased.
+    _discard(reader, [item for item in items if item.rev < space.created_at])
+    items = [item for item in items if item.rev >= space.created_at]
     revs = {ref: item.rev for item in sorted(items, key=lambda each: each.rev) for ref in item.refs}
     for key in keys:
         if key.partition == TRAILS.partition and reader.get(key) is None:
             revs[f"{Trail.TYPE}/{key.sort.removeprefix(TRAILS.prefix)}"] = app.clock()
-    if revs and reader.space.exists:
-        _publish(reader, revs)
-    app.store.delete_all(owner, [item.key for item in items])
+    if revs:
+        _publish(reader, space, revs)
+    seal_and_clear(reader, items)
 
 
-def _publish(reader: Reader, revs: Mapping[str, int]) -> None:
+def drain(app: App, owner: Owner, until: int) -> bool:
+    """Does some of the stream's work for it. True if no commit up to an instant was waiting."""
+    oldest = app.store.query(owner, replace(OUTBOX, descending=False), limit=_COMMITS_PER_DRAIN)
+    if keys := [item.key for item in oldest.records if item.rev <= until]:
+        handle_changes(app, owner, keys)
+    return not keys
+
+
+def _discard(reader: Reader, items: Sequence[OutboxItem]) -> None:
+    shred(reader.app.store, reader.owner, (ref for item in items for ref in item.refs))
+    reader.app.store.delete_all(reader.owner, [item.key for item in items])
+
+
+def _publish(reader: Reader, space: Space, revs: Mapping[str, int]) -> None:
     store, owner, note_ids = reader.app.store, reader.owner, ids_of(Note, revs)
     reader.fetch([*(k for ref in revs for k in keys_to_read(ref)), *map(Harvest.key_of, note_ids)])
-    records = reader.get_all([record_key(ref) for ref in revs])
+    found = reader.get_all([record_key(ref) for ref in revs])
+    records = [each for each in found if not isinstance(each, Episode)]  # Sealing lists those.
     rows = [row for record in records for row in directory_rows(record, record.listings())]
     store.put_all(owner, {row.key: row for row in rows}.values())
     left = [row for record in records for row in directory_rows(record, record.former_listings())]
     store.delete_all(owner, [row.key for row in left])
+    _unlist_if_erased(reader, space, records)
 
+    # What an erasure is sure to take leaves the index now, without waiting for the job.
+    certain = [replace(erasure, stranded=()) for erasure in space.erasures]
+    reader = reader.under(*certain) if certain else reader
     owed = index_records(reader, revs)
     notes = reader.get_all([Note.key_of(id_) for id_ in note_ids])
     start_jobs(reader, _jobs(reader, owed, [note for note in notes if is_waiting(reader, note)]))
+
+
+def _unlist_if_erased(reader: Reader, space: Space, records: Sequence[Tracked]) -> None:
+    """An erasure may have run between reading these records and writing their rows."""
+    store, owner = reader.app.store, reader.owner
+    if space.erasures or _stored_space(reader) != space:
+        left = store.get(owner, [record.key for record in records])
+        gone = [record for record in records if record.key not in left]
+        store.delete_all(owner, [key for record in gone for key in row_keys(record)])
+
+
+def _stored_space(reader: Reader) -> Space | None:
+    return reader.app.store.get(reader.owner, [Space.key_of()]).get(Space.key_of())
 
 
 def index_records(
@@ -70,7 +115,18 @@ def index_records(
         ids = document_ids(ref, reader.get(record_key(ref)))
         changes += [Tombstone(id_, tombstone_version(revs[ref])) for id_ in ids]
     reader.app.index.apply(reader.owner, changes)
+    _retract_if_space_erased(reader, present)
     return owed
+
+
+def _retract_if_space_erased(reader: Reader, entries: Sequence[Entry]) -> None:
+    """Erasing a space drops its tombstones too, so no version keeps a late document out."""
+    if not entries:
+        return
+    space = _stored_space(reader)
+    if space is None or space.is_closing or space.secret != reader.space.secret:
+        tombstones = [Tombstone(e.document.id, tombstone_version(e.rev)) for e in entries]
+        reader.app.index.apply(reader.owner, tombstones)
 
 
 def embed_again(reader: Reader, job: Job) -> Job:

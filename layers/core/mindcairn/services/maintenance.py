@@ -1,10 +1,11 @@
-"""Scheduled upkeep: finds work whose stream record or message was lost, and sets it going."""
+"""Scheduled upkeep: revives work whose stream record or message was lost; applies retention."""
 
 import logging
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from mindcairn.domain.erasures import UPKEEP
 from mindcairn.domain.errors import MindcairnError
 from mindcairn.domain.instants import DAY
 from mindcairn.domain.jobs import Job
@@ -12,13 +13,16 @@ from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.records import Key, Record
 from mindcairn.services.app import App
+from mindcairn.services.erasure.retention import apply_retention
 from mindcairn.services.indexer import handle_changes
 from mindcairn.services.jobs import requeue, save_job
+from mindcairn.services.use import unattended
 
 logger = logging.getLogger(__name__)
 
 _MOST_PER_SWEEP = 5000
 _COMMITS_PER_BATCH = 100
+_REMINDERS_PER_SWEEP = 500
 
 
 @dataclass(slots=True)
@@ -32,8 +36,12 @@ def sweep(app: App, *, everything: bool = False) -> Swept:
     """`everything` does not wait for work to be overdue: for a restart, when no worker is alive."""
     stuck: defaultdict[Owner, list[Key[Record]]] = defaultdict(list)
     overdue = app.store.overdue(app.clock() + (DAY if everything else 0))
+    reminded: list[Owner] = []
     for owner, key in islice(overdue, _MOST_PER_SWEEP):
-        stuck[owner].append(key)
+        if key.partition == UPKEEP.partition:
+            reminded.append(owner)
+        else:
+            stuck[owner].append(key)
     swept = Swept()
     for owner, keys in stuck.items():
         try:
@@ -41,6 +49,11 @@ def sweep(app: App, *, everything: bool = False) -> Swept:
         except MindcairnError as error:
             swept.failed_spaces += 1
             logger.warning("Stuck work is still stuck", extra={"reason": error.reason})
+    for owner in reminded[:_REMINDERS_PER_SWEEP]:
+        try:
+            apply_retention(unattended(app), owner)
+        except MindcairnError as error:
+            logger.warning("Retention waits for the next sweep", extra={"reason": error.reason})
     return swept
 
 

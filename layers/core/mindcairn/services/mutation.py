@@ -9,6 +9,7 @@ from mindcairn.domain import limits
 from mindcairn.domain.access import Author
 from mindcairn.domain.draft import Commit, Draft, Stamp
 from mindcairn.domain.episodes import EPISODE_ID_LENGTH, Episode
+from mindcairn.domain.erasures import ERASE, BeingErased
 from mindcairn.domain.errors import Conflict, Contention, PreconditionFailed, TooLarge
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.instants import MICROSECOND
@@ -103,7 +104,9 @@ class _Run(Generic[T]):
         def first(hasher: Hasher) -> list[Key[Record]]:
             return [*self._first(hasher), *([self._receipt_key(hasher)] if may_be_done else [])]
 
-        reader = Reader.open(intent.app, intent.owner, first)
+        reader = Reader.open(intent.app, intent.owner, first, as_stored=intent.tool == ERASE)
+        if reader.space.is_closing:
+            raise BeingErased("This space is being erased. It takes writes again afterwards.")
         receipt_key = self._receipt_key(reader.hasher)
         receipt = reader.get(receipt_key) if may_be_done else None
         is_enforced = reader.space.settings.governance == "enforce"
@@ -124,6 +127,7 @@ class _Run(Generic[T]):
             return Done(outcome, None, reader)
         plain = self._codec.dump_python(outcome, mode="json", exclude_defaults=True)
         commit = draft.seal(request=self._request(reader.hasher), outcome=plain)
+        _keep_clear_of_erasures(reader, commit)
         if intent.is_dry_run:
             _absorb(reader, [*commit.vocabulary, *commit.writes])
             return Done(outcome, None, reader)
@@ -157,6 +161,13 @@ class _Run(Generic[T]):
             at=max(reader.app.clock(), latest + MICROSECOND),
             entropy=secrets.token_hex(16),
         )
+
+
+def _keep_clear_of_erasures(reader: Reader, commit: Commit) -> None:
+    """A write is never acknowledged only to be swept away by an erasure that came before it."""
+    put = [each.record for each in (*commit.vocabulary, *commit.writes) if isinstance(each, Put)]
+    if any(record.key in reader.hidden for record in put) or None in reader.remains(put):
+        raise BeingErased("An erasure that is under way covers this. Try again when it is done.")
 
 
 def _commit(reader: Reader, commit: Commit) -> None:

@@ -1,10 +1,12 @@
 """One request's view of a space. Each record is read once, and then stays as it was read."""
 
 import secrets
-from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Self, cast
 
 from mindcairn.domain.entities import Entity
+from mindcairn.domain.erasures import REMNANTS, Erasure
 from mindcairn.domain.facts import Address, Fact, is_fact_id
 from mindcairn.domain.graph import Graph, Statement
 from mindcairn.domain.hashing import Hasher
@@ -12,27 +14,36 @@ from mindcairn.domain.names import readings
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.record_types import keys_of
 from mindcairn.domain.records import Key, R, Range, Record, Tracked
+from mindcairn.domain.rules.erasing import Eraser, context_keys
 from mindcairn.domain.spaces import Settings, Space
 from mindcairn.domain.tenants import Tenant
 from mindcairn.services.app import App
+from mindcairn.services.erasure.blind_index import blinded
 from mindcairn.services.ports.store import Slice
+from mindcairn.services.use import note_use
 
 # The keys that a use case will want first, so that they come in one read with the space.
 FirstKeys = Callable[[Hasher], Iterable[Key[Record]]]
 
 
 class Reader:
+    """It shows the space as it will be once the erasures under way are done."""
+
     def __init__(self, app: App, owner: Owner, space: Space) -> None:
-        self.app = app
+        self.app = blinded(app) if space.is_closing else app
         self.owner = owner
         self.space = space
         self.hasher = Hasher(space.secret)
         self.records: dict[Key[Record], Record | None] = {}
+        self.hidden: set[Key[Record]] = set()
+        """Keys that read as empty, though an erasure has yet to empty them."""
         self.ranges_read: set[Range[Record]] = set()
         self.graph = Graph(self.records, self.hasher)
 
     @classmethod
-    def open(cls, app: App, owner: Owner, first: FirstKeys = lambda _: ()) -> Self:
+    def open(
+        cls, app: App, owner: Owner, first: FirstKeys = lambda _: (), *, as_stored: bool = False
+    ) -> Self:
         """A space that does not exist reads as empty, and its first commit makes it."""
         guess = app.space_secrets.get(owner)
         keys: list[Key[Record]] = [Space.key_of(), *(first(Hasher(guess)) if guess else ())]
@@ -40,18 +51,36 @@ class Reader:
         space = found.get(Space.key_of())
         if isinstance(space, Space):
             app.space_secrets.set(owner, space.secret)
+            note_use(app, owner, space)
         else:
             space = _new_space(app, owner)
-        reader = cls(app, owner, space)
-        reader.records.update({key: found.get(key) for key in keys})
+        reader = cls(app, owner, replace(space, erasures=()) if as_stored else space)
+        reader._keep(keys, found)
         reader.fetch(first(reader.hasher))
         return reader
 
+    def under(self, *erasures: Erasure) -> "Reader":
+        """A fresh view in which only these erasures count. With none, it is what is stored."""
+        return Reader(self.app, self.owner, replace(self.space, erasures=erasures))
+
+    def remains(self, records: Sequence[R]) -> list[R | None]:
+        """What the erasures under way will leave of each record."""
+        erasures, hasher = self.space.erasures, self.hasher
+        keys = {key for e in erasures for each in records for key in context_keys(e, hasher, each)}
+        # Notes first: one that goes between the two reads has left its remnant by the second.
+        notes = {key for key in keys if key.partition != REMNANTS.partition}
+        context: dict[Key[Record], Record] = {}
+        for part in filter(None, (notes, keys - notes)):
+            context |= self.app.store.get(self.owner, part)
+        left: list[Record | None] = list(records)
+        for erasure in erasures:
+            eraser = Eraser(erasure, hasher, context)
+            left = [record and eraser.remains(record) for record in left]
+        return cast("list[R | None]", left)
+
     def fetch(self, keys: Iterable[Key[Record]]) -> None:
         if missing := {key for key in keys if key not in self.records}:
-            found = self.app.store.get(self.owner, missing)
-            for key in missing:
-                self.records.setdefault(key, found.get(key))
+            self._keep(missing, self.app.store.get(self.owner, missing))
 
     def get(self, key: Key[R]) -> R | None:
         self.fetch([key])
@@ -69,9 +98,8 @@ class Reader:
 
     def query(self, range_: Range[R], *, limit: int, after: str | None = None) -> Slice[R]:
         found = self.app.store.query(self.owner, range_, limit=limit, after=after)
-        for record in found.records:
-            self.records.setdefault(record.key, record)
-        return found
+        stored = {record.key: record for record in found.records}
+        return Slice(self._keep(stored, stored), found.resume_after)
 
     def entities(self, ids: Iterable[str]) -> list[Entity | None]:
         """What each id stands for, with aliases followed."""
@@ -99,6 +127,13 @@ class Reader:
         fact_ids = list(fact_ids)
         self.load_facts(fact_ids, retired=retired)
         return self.graph.statements(fact_ids)
+
+    def _keep(self, keys: Iterable[Key[R]], found: Mapping[Key[R], R]) -> list[R]:
+        left = dict(zip(found, self.remains(list(found.values())), strict=True))
+        self.hidden.update(key for key, record in left.items() if record is None)
+        for key in keys:
+            self.records.setdefault(key, left.get(key))
+        return list(filter(None, left.values()))
 
     def _twin_keys(self, fact_id: str) -> list[Key[Fact]]:
         graph = self.graph

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
+from mindcairn.domain.erasures import ERASE
 from mindcairn.domain.errors import Contention, MindcairnError
 from mindcairn.domain.jobs import Job
 from mindcairn.domain.owner import Owner
 from mindcairn.services.app import App
 from mindcairn.services.diagnostics import log_unexpected
+from mindcairn.services.erasure.job import erase_step
+from mindcairn.services.erasure.tenants import DELETE_TENANT_JOB, delete_tenant_step
 from mindcairn.services.indexer import EMBED_JOB, embed_again
 from mindcairn.services.integrity import scanning
 from mindcairn.services.jobs import requeue, save_job
@@ -14,10 +17,13 @@ from mindcairn.services.notes.extraction import process_notes
 from mindcairn.services.notes.status import NOTE_JOB
 from mindcairn.services.reader import Reader
 from mindcairn.services.reindexing import REBUILD_JOB, REINDEX_JOB, rebuild_step, reindex_step
+from mindcairn.services.use import unattended
 
 # A step must be safe to repeat. It gives back the job processed, or advanced to its next step.
 STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
     **scanning.STEPS,
+    DELETE_TENANT_JOB: delete_tenant_step,
+    ERASE: erase_step,
     EMBED_JOB: embed_again,
     NOTE_JOB: process_notes,
     REBUILD_JOB: rebuild_step,
@@ -27,7 +33,7 @@ STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
 
 def run_job(app: App, owner: Owner, job_id: str) -> Job | None:
     """Gives the job if this call moved it on. If it raises, the message should come again."""
-    reader = Reader.open(app, owner, lambda _: [Job.key_of(job_id)])
+    reader = Reader.open(unattended(app), owner, lambda _: [Job.key_of(job_id)])
     job = reader.get(Job.key_of(job_id))
     if job is None:
         return None

@@ -1,8 +1,9 @@
 """Arguments and replies of `audit` and `verify`."""
 
-from typing import Any, Literal, NotRequired, Self
+import re
+from typing import Annotated, Any, Literal, NotRequired, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 from typing_extensions import TypedDict
 
 from mindcairn.domain.instants import Interval
@@ -13,6 +14,7 @@ from mindcairn.shapes.arguments import (
     Name,
     Reference,
     ToolArguments,
+    Trimmed,
     instant_of,
 )
 from mindcairn.shapes.views import More, Ok
@@ -65,3 +67,33 @@ class AuditedEpisode(TypedDict):
 class AuditReply(Ok, More):
     detail: str
     episodes: list[AuditedEpisode]
+
+
+def _head(text: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]{0,11}:[0-9a-f]{64}", text):
+        raise ValueError("give the head that an earlier verify returned, as NUMBER:DIGEST")
+    return text
+
+
+class VerifyArguments(ToolArguments):
+    head: Annotated[Trimmed, AfterValidator(_head)] | None = Field(
+        None, description="A head saved earlier, which the chain must still hold."
+    )
+    cursor: Cursor | None = None
+
+
+class ProblemView(TypedDict):
+    message: str
+    block: NotRequired[int]
+    episode: NotRequired[str]
+    record: NotRequired[str]
+
+
+class VerifyReply(Ok, More):
+    detail: str
+    valid: bool | None
+    """None until the last page, unless a problem ends the check before it."""
+    problem: ProblemView | None
+    head: str | None
+    """The last block that has been checked."""
+    checked: dict[str, int]

@@ -5,6 +5,7 @@ from itertools import islice
 
 from mindcairn.domain.documents import Census, DocumentKind, Filter
 from mindcairn.domain.draft import Draft
+from mindcairn.domain.erasures import LastUse
 from mindcairn.domain.errors import InvalidInput, NotFound, Unavailable
 from mindcairn.domain.indexing import FIRST_CHUNK
 from mindcairn.domain.instants import format_instant
@@ -20,6 +21,7 @@ from mindcairn.services.paging import page_of_range
 from mindcairn.services.ports.store import read_all
 from mindcairn.services.reader import Reader
 from mindcairn.services.reindexing import begin_edition
+from mindcairn.services.use import unattended
 from mindcairn.shapes.administration import (
     NoArguments,
     PageArguments,
@@ -55,7 +57,7 @@ def list_spaces(call: Call, arguments: PageArguments) -> SpacesReply:
 
 
 def get_space(call: Call, _: NoArguments) -> SpaceReply:
-    space = Reader.open(call.app, call.owner).space
+    space = Reader.open(unattended(call.app), call.owner).space  # Monitoring is not use.
     if not space.exists:
         raise NotFound(f"There is no space {call.space!r} yet. Its first write makes it.")
     return _view(call, space)
@@ -67,10 +69,13 @@ def patch_space(call: Call, arguments: SpaceArguments) -> SpaceReply:
 
     def plan(reader: Reader) -> Decide[list[str]]:
         old = reader.space
+        reader.fetch([LastUse().key])
         new = replace(old, settings=old.settings.changed(arguments.changes))
 
         def decide(draft: Draft) -> list[str]:
             draft.put(new)
+            if new.settings.idle_days and not old.settings.idle_days:
+                draft.put(LastUse())  # Use was not being noted, so the count starts now.
             is_stale = old.exists and old.settings.embed_content != new.settings.embed_content
             return [begin_edition(draft, new)] if is_stale else []
 
@@ -96,6 +101,8 @@ def _view(call: Call, space: Space) -> SpaceReply:
         "counts": {},
         "pending": pending,
     }
+    if space.is_closing:
+        return {**reply, "counts": dict.fromkeys(_COUNTED, 0)}
     try:
         answers = call.app.index.search(
             call.owner, [], [Census(each) for each in _COUNTED.values()]

@@ -43,9 +43,19 @@ def list_tenants(app: App) -> list[Tenant]:
 
 
 def set_tenant_disabled(app: App, name: str, *, is_disabled: bool) -> Tenant:
-    tenant = _change(app, name, lambda old: replace(old, is_disabled=is_disabled))
+    def switched(tenant: Tenant) -> Tenant:
+        if tenant.is_being_deleted:
+            raise Conflict(f"The tenant {name!r} is being deleted.")
+        return replace(tenant, is_disabled=is_disabled)
+
+    tenant = _change(app, name, switched)
     app.principals.clear()
     return tenant
+
+
+def shut_for_deletion(app: App, name: str) -> None:
+    _change(app, name, lambda old: replace(old, is_disabled=True, is_being_deleted=True))
+    app.principals.clear()
 
 
 def read_tenant(app: App, name: str) -> Tenant:

@@ -1,0 +1,43 @@
+"""Waiting for a job, with its progress on the terminal."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from mindcairn.cli import terminal
+from mindcairn.domain.errors import MindcairnError, NotFound
+
+if TYPE_CHECKING:
+    from mindcairn.services.app import App
+
+_POLL_SECONDS = 0.3
+_SHOWN = ("stage", "checked", "records")
+
+JobView = Mapping[str, Any]
+
+
+def wait_for(look: Callable[[], JobView], doing: str, mend: str) -> JobView:
+    """Gives the job once it is processed. Interrupting this does not stop it."""
+    with terminal.progress() as tell:
+        while (job := look())["status"] == "pending":
+            so_far = {name: value for name, value in job["progress"].items() if name in _SHOWN}
+            tell(f"{doing}: {job.get('reason') or terminal.brief(so_far)}")
+            time.sleep(_POLL_SECONDS)
+    if job["status"] == "failed":
+        raise MindcairnError(f"{job['id']} failed: {job['reason']} {mend}")
+    return job
+
+
+def wait_as_operator(app: "App", job_id: str, doing: str) -> JobView:
+    from mindcairn.domain.jobs import Job
+    from mindcairn.services.admin.work import job_view
+    from mindcairn.services.concurrency import attempts
+    from mindcairn.services.reindexing import OPERATOR
+
+    def look() -> JobView:
+        for _ in attempts(3, within=5):  # A job changes its key as it ends, and may be missed.
+            if found := app.store.get(OPERATOR, Job.keys_of(job_id)).values():
+                return job_view(max(found, key=lambda job: job.rev))
+        raise NotFound("The job is no longer in the table.")
+
+    return wait_for(look, doing, "Run this command again once that is mended.")

@@ -1,0 +1,118 @@
+"""What an erasure covers, its job, and the records of retention. None of them holds text."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from mindcairn.domain.errors import MindcairnError
+from mindcairn.domain.jobs import Job
+from mindcairn.domain.records import Key, Level, Pointer, Range, Record
+
+ERASE = "erase"
+REMNANTS: Range["Remnant"] = Range("REMNANTS")
+UPKEEP: Range[Record] = Range("UPKEEP")
+# Where receipts outlive their space, so that deleting the tenant can find them.
+ERASED_SPACES: Range[Pointer] = Range("ERASED", level=Level.TENANT)
+
+
+_PLURALS = {"fact": "facts", "note": "notes", "proposal": "proposals", "entity": "entities"}
+
+
+def tally(refs: Iterable[str]) -> dict[str, int]:
+    counts = Counter(ref.partition("/")[0] for ref in refs)
+    return {plural: counts[type_] for type_, plural in _PLURALS.items() if counts[type_]}
+
+
+class BeingErased(MindcairnError):
+    """The call would change something that an unfinished erasure covers."""
+
+    reason = "being_erased"
+    retryable = True
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, retry_after_ms=1000)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Erasure:
+    """It stays on the space's record until its job is done, so every request knows of it."""
+
+    job: str
+    at: int
+    is_whole_space: bool = False
+    facts: tuple[str, ...] = ()
+    """A salted hash of each fact's identity."""
+    entities: tuple[str, ...] = ()
+    names: tuple[tuple[int, str], ...] = ()
+    """For each name of the entity, its length in words and a salted hash of them."""
+    takes_mentions: bool = False
+    note: str | None = None
+    topic: str | None = None
+    notes_before: int | None = None
+    near: tuple[str, ...] = ()
+    """Entities that every fact concerned touches. If there are none, it may be any fact."""
+    stranded: tuple[str, ...] = ()
+    """Entities that look set to lose their last fact. They are hidden now and judged later."""
+
+    @property
+    def takes_notes(self) -> bool:
+        return bool(self.note or self.topic or self.notes_before or self.takes_mentions)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ErasureJob(Job):
+    """Once processed it is the receipt, so it never expires."""
+
+    TYPE = "erasure"
+
+    def expiry(self) -> None:
+        return None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remnant(Record):
+    """Stands for an erased record until the job has dealt with all that hung on it."""
+
+    TYPE = "remnant"
+
+    job: str
+    ref: str
+    topics: tuple[str, ...] = ()
+
+    @classmethod
+    def of_job(cls, job: str) -> Range["Remnant"]:
+        return Range(REMNANTS.partition, f"{job}#")
+
+    @classmethod
+    def key_of(cls, job: str, ref: str) -> Key[Self]:
+        return Key(REMNANTS.partition, f"{job}#{ref}")
+
+    @property
+    def key(self) -> Key[Self]:
+        return self.key_of(self.job, self.ref)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminder(Pointer):
+    """Brings maintenance to a space that has retention settings."""
+
+    TYPE = "reminder"
+
+    partition: str = UPKEEP.partition
+    sort: str = "reminder"
+    at: int = 0
+
+    def due(self) -> int:
+        return self.at
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastUse(Record):
+    """Its revision says when the space was last used, to within an hour."""
+
+    TYPE = "use"
+
+    @property
+    def key(self) -> Key[Self]:
+        return Key(UPKEEP.partition, "use")

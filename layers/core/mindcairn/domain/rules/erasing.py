@@ -1,0 +1,165 @@
+"""What is left of a record after an erasure. Reads and the job both ask here, so they agree."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import regex
+
+from mindcairn.domain.entities import Entity
+from mindcairn.domain.erasures import Erasure, Remnant
+from mindcairn.domain.facts import Address, Fact, Literal, is_fact_id, period_id
+from mindcairn.domain.graph import Snapshot
+from mindcairn.domain.hashing import Hasher
+from mindcairn.domain.jobs import Job
+from mindcairn.domain.names import FACT_PREFIX, fold, readings
+from mindcairn.domain.notes import Note
+from mindcairn.domain.proposals import Action, Proposal
+from mindcairn.domain.records import Key, Record
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.domain.spaces import Space
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
+_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*|\p{{So}}")
+_OUTRIGHT = frozenset({"write", "revise"})
+
+
+def fact_mark(hasher: Hasher, address: Address) -> str:
+    return hasher("erased", *address)
+
+
+def name_marks(hasher: Hasher, names: Sequence[str]) -> tuple[tuple[int, str], ...]:
+    spelled = filter(None, (_WORD.findall(fold(name)) for name in names))
+    return tuple({(len(words), hasher("name", *words)): None for words in spelled})
+
+
+def mentions(erasure: Erasure, hasher: Hasher, note: Note) -> bool:
+    """Whether one of the names stands in the note as whole words, whatever their case."""
+    parts = [note.content, note.speaker, note.conversation, note.source, *note.tags]
+    parts += _strings(json.loads(note.metadata)) if note.metadata else ()
+    words = _WORD.findall(fold(" ".join(filter(None, parts))))
+    lengths = {length for length, _ in erasure.names}
+    runs = {(*words[at : at + length],) for length in lengths for at in range(len(words))}
+    return any((len(run), hasher("name", *run)) in erasure.names for run in runs)
+
+
+def context_keys(erasure: Erasure, hasher: Hasher, record: Record) -> Iterator[Key[Record]]:
+    """The other records on which the fate of this one depends."""
+    quoted = record.sources if isinstance(record, Fact | Proposal) else ()
+    for note_id in filter(None, (each.note for each in quoted if erasure.takes_notes)):
+        yield Note.key_of(note_id)
+        yield Remnant.key_of(erasure.job, f"{Note.TYPE}/{note_id}")
+    if erasure.facts and isinstance(record, Proposal):
+        nodes = (node for claim in record.action.assertions for node in claim.nodes)
+        yield from (Entity.key_of(hasher.entity(node.iri)) for node in nodes)
+
+
+@dataclass(frozen=True, slots=True)
+class Eraser:
+    erasure: Erasure
+    hasher: Hasher
+    context: Snapshot
+    """What `context_keys` named, as it is stored."""
+
+    def remains(self, record: Record) -> Record | None:
+        """The record itself, a copy with less in it, or None."""
+        if self.erasure.is_whole_space:
+            return record if isinstance(record, Space | Job) else None
+        match record:
+            case Note():
+                return None if self._takes_note(record) else record
+            case Entity():
+                taken = {*self.erasure.entities, *self.erasure.stranded}
+                return record if taken.isdisjoint((record.id, record.redirect)) else None
+            case Fact():
+                return self._fact(record)
+            case Proposal():
+                return self._proposal(record)
+        return record
+
+    def _takes_note(self, note: Note) -> bool:
+        erasure = self.erasure
+        if erasure.notes_before is not None:
+            return note.occurred_at < erasure.notes_before and note.arrived_at <= erasure.at
+        if note.id == erasure.note:
+            return True
+        return note.arrived_at <= erasure.at and (
+            erasure.topic in note.topics
+            or (erasure.takes_mentions and mentions(erasure, self.hasher, note))
+        )
+
+    def _takes_quote(self, note_id: str | None) -> bool:
+        if note_id is None or not self.erasure.takes_notes:
+            return False
+        if self.context.get(Remnant.key_of(self.erasure.job, f"{Note.TYPE}/{note_id}")):
+            return True
+        note = self.context.get(Note.key_of(note_id))
+        return note_id == self.erasure.note or (isinstance(note, Note) and self._takes_note(note))
+
+    def _takes_address(self, address: Address) -> bool:
+        is_named = any(id_ in self.erasure.entities for id_ in address.entities)
+        marks = _as_set(self.erasure.facts)
+        return is_named or (bool(marks) and fact_mark(self.hasher, address) in marks)
+
+    def _fact(self, fact: Fact) -> Fact | None:
+        # A revision that was in flight when the erasure came is not among its marks.
+        revised = map(Address.of, fact.supersedes if self.erasure.facts else ())
+        if any(map(self._takes_address, (fact.address, *revised))):
+            return None
+        kept = tuple(each for each in fact.sources if not self._takes_quote(each.note))
+        if kept == fact.sources:
+            return fact
+        is_outright = any(step.tool in _OUTRIGHT and step.left is None for step in fact.changes)
+        return replace(fact, sources=kept) if kept or is_outright else None
+
+    def _proposal(self, proposal: Proposal) -> Proposal | None:
+        action, decision = proposal.action, proposal.decision
+        evidence = tuple(each for each in proposal.evidence if not self._takes_quote(each.note))
+        claims = tuple(each for each in action.assertions if not self._takes_claim(each))
+        is_emptied = (proposal.evidence and not evidence) or (action.assertions and not claims)
+        if is_emptied or self._takes_target(action):
+            return None
+        if claims != action.assertions:  # A reason given for the batch may speak of any of it.
+            action = replace(action, assertions=claims, reason=None)
+            decision = decision and replace(decision, reason=None)
+        return replace(proposal, action=action, evidence=evidence, decision=decision)
+
+    def _takes_target(self, action: Action) -> bool:
+        # A write's targets are only what it would replace today.
+        targets = () if action.tool == "write" else action.targets
+        named = list(_strings(json.loads(action.arguments))) if action.arguments else []
+        fact_ids = filter(is_fact_id, (each.removeprefix(FACT_PREFIX) for each in named))
+        entities = (self.hasher.entity(iri) for each in named for iri in readings(each))
+        return any(id_ in self.erasure.entities for id_ in entities) or any(
+            self._takes_address(Address.of(id_)) for id_ in (*targets, *fact_ids)
+        )
+
+    def _takes_claim(self, claim: Assertion) -> bool:
+        hasher, object_ = self.hasher, claim.object
+        spelled = (
+            hasher.entity(claim.subject.iri),
+            hasher.entity(claim.predicate.iri),
+            object_.id_in(hasher) if isinstance(object_, Literal) else hasher.entity(object_.iri),
+        )
+        period = period_id(hasher, claim.effective)
+        s, p, o = map(self._root, spelled)
+        return any(map(self._takes_address, (Address(*spelled, period), Address(s, p, o, period))))
+
+    def _root(self, entity_id: str) -> str:
+        entity = self.context.get(Entity.key_of(entity_id))
+        return (entity.redirect if isinstance(entity, Entity) else None) or entity_id
+
+
+@lru_cache(maxsize=128)
+def _as_set(marks: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(marks)
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings(each)

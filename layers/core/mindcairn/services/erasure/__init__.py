@@ -1,0 +1,1 @@
+"""Erasure: accepted and hidden at once, then carried out by a job."""

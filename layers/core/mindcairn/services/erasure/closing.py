@@ -1,0 +1,87 @@
+"""Erases a whole space. No role may scan the table, so this must know every partition."""
+
+import time
+
+from mindcairn.domain.chain import BLOCKS, REMOVALS
+from mindcairn.domain.entities import label_list
+from mindcairn.domain.episodes import EPISODE_LIST, EPISODES
+from mindcairn.domain.erasures import ERASED_SPACES, REMNANTS, UPKEEP
+from mindcairn.domain.instants import LATEST
+from mindcairn.domain.jobs import Job, jobs_with
+from mindcairn.domain.names import Kind
+from mindcairn.domain.notes import Topic
+from mindcairn.domain.outbox import directory
+from mindcairn.domain.proposals import Standing, proposal_list
+from mindcairn.domain.records import Delete, Guard, Level, Pointer, Put, Range, Record
+from mindcairn.domain.trails import TRAILS
+from mindcairn.services.erasure.shredding import MAIN_LISTS, empty, shred, thin
+from mindcairn.services.indexer import drain
+from mindcairn.services.ports.store import read_all
+from mindcairn.services.reader import Reader
+
+_SECONDS_PER_STEP = 10
+_PAGE = 50
+_TOPICS: Range[Topic] = Range(Topic.key_of("").partition)
+_RANGES: list[Range[Record]] = [
+    *(directory(label_list(kind)) for kind in Kind),
+    *(directory(proposal_list(standing)) for standing in Standing),
+    *map(Range, ("IMPORTS", "OUTPUTS", "SCANS")),
+    directory(EPISODE_LIST),
+    BLOCKS,
+    EPISODES,
+    REMNANTS,
+    REMOVALS,
+    TRAILS,
+    UPKEEP,
+]
+
+
+def close_space(reader: Reader, job: Job) -> Job:
+    """Always takes what comes first, so it needs no bookmark."""
+    app, owner = reader.app, reader.owner
+    if job.progress.get("stage") == "index":
+        app.index.expunge()
+        _remove_space(reader)
+        return job.advanced(stage="done").processed()
+    if "stage" not in job.progress:
+        app.index.drop(owner)
+    deadline, checked = time.monotonic() + _SECONDS_PER_STEP, job.progress.get("checked", 0)
+    while count := _delete_some(reader):
+        checked += count
+        if time.monotonic() > deadline:
+            return job.advanced(stage="records", checked=checked)
+    jobs = read_all(app.store, owner, jobs_with())
+    kept = "space"  # The receipts of this erasure and its like, which answer late retries.
+    app.store.delete_all(owner, [j.key for j in jobs if j.progress.get("selector") != kept])
+    app.index.drop(owner)
+    return job.advanced(stage="index", checked=checked)
+
+
+def _delete_some(reader: Reader) -> int:
+    """Roughly how many records it deleted; 0 only if there were none."""
+    store, owner = reader.app.store, reader.owner
+    if topics := store.query(owner, _TOPICS, limit=_PAGE).records:
+        for topic in topics:
+            empty(store, owner, directory(topic.id))
+        store.delete_all(owner, [topic.key for topic in topics])
+        return len(topics)
+    if not drain(reader.app, owner, until=LATEST):
+        return 1
+    for range_ in MAIN_LISTS:
+        if rows := store.query(owner, range_, limit=_PAGE).records:
+            shred(store, owner, (row.target for row in rows))
+            store.delete_all(owner, [row.key for row in rows])
+            return len(rows)
+    return 0 if all(thin(store, owner, range_) for range_ in _RANGES) else 1
+
+
+def _remove_space(reader: Reader) -> None:
+    """With its record goes the secret, without which no id can be traced to its text."""
+    space = reader.space
+    trace = Pointer(
+        partition=ERASED_SPACES.partition, sort=space.id, target=space.id, level=Level.TENANT
+    )
+    pointers = [Delete(pointer.key) for pointer in space.companions()]
+    reader.app.store.commit(
+        reader.owner, [Delete(space.key, Guard(space.rev)), *pointers, Put(trace)]
+    )

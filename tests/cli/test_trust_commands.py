@@ -1,0 +1,53 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+from mindcairn.cli import tenant, waiting
+from mindcairn.domain.episodes import EPISODES
+from mindcairn.services.erasure import tenants
+
+
+@pytest.fixture(autouse=True)
+def work_while_waiting(service, monkeypatch):
+    class Time:
+        sleep = staticmethod(lambda _: service.settle())
+
+    monkeypatch.setattr(waiting, "time", Time)
+    monkeypatch.setattr(tenant, "connect", lambda *_: service.app)
+
+
+def test_audit_lists_and_verify_exits_by_its_finding(cli, memory):
+    memory.add("Ana", "likes", "Tea")
+    memory.settle()
+
+    assert "created Ana likes Tea" in cli("audit --record Ana").out
+    head = json.loads(cli("audit verify --json").out)["head"]
+    assert "Verified 1 block, 1 episode" in cli("audit verify --head", head).out
+    assert "rewritten" in cli("audit verify --head", "1:" + "0" * 64, code=1).out
+
+    [episode] = memory.records(EPISODES)
+    memory.service.app.store.put_all(memory.owner, [replace(episode, tool="judge")])
+    assert episode.iri in cli("audit verify", code=1).out
+
+
+def test_erase_asks_first_and_waits(cli, memory):
+    memory.add("Ana", "likes", "Tea")
+
+    assert "would erase 1 fact, 2 entities" in cli("erase --entity Ana --dry-run").out
+    cli("erase --entity Ana", stdin="n\n", code=1)
+    cli("erase --yes", code=2)
+    assert "Erased 1 fact, 2 entities" in cli("erase --entity Ana", stdin="y\n").out
+    assert "Erased the space" in cli("erase --whole-space --yes").out
+
+
+def test_an_operator_deletes_a_tenant(cli, memory, monkeypatch):
+    monkeypatch.setattr(tenants, "_KEYS_LAPSE", 0)
+    monkeypatch.setattr(tenants, "_POLL", 0)
+    memory.add("Ana", "likes", "Tea")
+
+    cli("tenant delete", memory.tenant, stdin="n\n", code=1)
+    cli("tenant delete --yes", memory.tenant)
+
+    assert memory.items() == {}
+    cli("tenant delete --yes", memory.tenant, code=4)

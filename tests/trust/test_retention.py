@@ -1,0 +1,77 @@
+import pytest
+
+from mindcairn.domain.errors import Conflict, NotFound
+from mindcairn.services.admin.tenants import read_tenant, set_tenant_disabled
+from mindcairn.services.erasure.tenants import start_deletion
+from tests.support.service import objects
+
+
+@pytest.fixture
+def later(service, clock):
+    def later(days):
+        clock.advance(days=days)
+        service.stack.pumps.run_schedule()
+        service.settle()
+
+    return later
+
+
+def spaces(memory):
+    return [each["id"] for each in memory.list(kind="space")["items"]]
+
+
+def test_old_notes_are_erased_with_what_came_of_them(memory, later, word, in_table):
+    memory.configure(retentionDays=30, extraction="apply")
+    memory.note(f"I live in {word}.", speaker="Ana")
+    memory.add("Ana", "likes", "Tea")
+    later(days=29)
+    recent = memory.note("Hello")
+    assert word in objects(memory.lookup("Ana"))
+
+    later(days=2)
+
+    assert not in_table(word)
+    assert [each["id"] for each in memory.list(kind="note")["items"]] == [recent]
+    assert objects(memory.lookup("Ana")) == ["Tea"]
+    memory.configure(retentionDays=None)
+    later(days=99)
+    assert memory.get(id=recent)["content"] == "Hello"
+
+
+def test_an_idle_space_is_erased_and_a_read_counts_as_use(memory, later, faults):
+    memory.ask("PATCH", "/v1/tenant", {"defaults": {"user-*": {"idleDays": 10}}})
+    read, watched = memory.in_space("user-read"), memory.in_space("user-watched")
+    for each in (memory, read, watched):
+        each.note("Hello")
+    later(days=6)
+    watched.status()
+    faults.calls.clear()
+    for _ in range(3):
+        read.list(kind="note")
+    assert faults.calls["BatchWriteItem"] == 1
+
+    later(days=6)
+    assert spaces(memory) == ["default", "user-read"]
+    memory.configure(idleDays=10)  # Its twelve idle days do not count.
+    later(days=6)
+    assert spaces(memory) == ["default"]
+
+
+def test_a_deleted_tenant_leaves_nothing(memory, service, clock, word):
+    neighbour = service.tenant(memory.tenant + "x")
+    for each in (memory, memory.in_space(word), memory.in_space("gone"), neighbour):
+        each.add("Ana", "likes", "Tea")
+    memory.in_space("gone").erase(space=True)
+    memory.settle()
+
+    start_deletion(service.app, memory.tenant)
+    assert memory.refusal("audit") == "unauthenticated"
+    with pytest.raises(Conflict):
+        set_tenant_disabled(service.app, memory.tenant, is_disabled=False)
+    service.outlast_retries(clock)
+
+    assert memory.items() == {}
+    with pytest.raises(NotFound):
+        read_tenant(service.app, memory.tenant)
+    assert objects(neighbour.recall(text="tea")) == ["Tea"]
+    assert service.tenant(memory.tenant).recall(text="tea")["facts"] == []
