@@ -34,6 +34,7 @@ SAVINGS = {
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
     "utf-16 unmarked": lambda text: text.encode("utf-16-be"),
+    "from a chat": lambda text: f"```json\n{text}\n```".encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n \n")).encode(),
 }
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.service import fact, objects
-from tests.support.transfer import exported, imported, of_type, stated
+from tests.support.transfer import exported, imported, live_notes, of_type, stated
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 CHANGE = {"at": "2024-01-01", "episode": "e", "tool": "write", "author": {"id": "k", "name": "k"}}
@@ -110,3 +110,11 @@ def test_a_near_copy_still_stands_in_for_the_older_note(memory, copy):
         memory.settle()
     imported(copy, exported(memory))
     assert [each["text"][-3:] for each in copy.search(text="word7")["results"]] == ["new"]
+
+
+def test_an_import_can_be_undone(memory, copy):
+    memory.revise(target=memory.add("Ana", "likes", "milk", ["a"]), replacement="tea")
+    memory.note("Hello.")
+    for episode in reversed(copy.call("import", lines=exported(memory))["episodes"][-2:]):
+        copy.undo(episode=episode)
+    assert stated(copy) == live_notes(copy) == []

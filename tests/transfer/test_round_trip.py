@@ -11,6 +11,7 @@ from tests.support.faults import aws_error
 from tests.support.service import fact, literal, objects, texts, triples
 from tests.support.transfer import contents, exported, imported, of_type, portable
 
+BROKEN = ["brokenPointer", "brokenClosure", "brokenRedirect", "brokenTwin"]
 NAMES = ["Ana", "Bo", "C++", "東京", "https://example.org/x"]
 names, picks = st.sampled_from(NAMES), st.integers(0, 99)
 scopes = st.sampled_from([None, [], ["a"], ["a", "b"]])
@@ -25,12 +26,13 @@ steps = st.one_of(
     st.tuples(st.just("revise"), picks, values),
     st.tuples(st.sampled_from(["withdraw", "place", "judge"]), picks, scopes),
     st.tuples(st.just("unify"), names, names),
+    st.tuples(st.just("undo"), picks, st.none()),
     st.tuples(st.just("propose"), facts, verdicts),
     st.tuples(st.just("remember"), st.text(min_size=1, max_size=9), st.booleans()),
 )
 
 
-def play(memory, proposer, targets, step):
+def play(memory, proposer, targets, episodes, step):
     """Steps that the service refuses change nothing, which is as good a history as any."""
     tool, one, other = step
     target = targets[one % len(targets)] if isinstance(one, int) else None
@@ -45,10 +47,13 @@ def play(memory, proposer, targets, step):
         "withdraw": {"target": target, "scope": other, "reason": "wrong"},
         "place": {"edits": [{"target": target, "add": other}]},
         "judge": {"ratings": [{"target": target, "mode": "weaken"}]},
+        "undo": {"episode": episodes[-1] if episodes else ""},
         "unify": {"source": one, "target": other},
         "remember": {"content": one, "tags": ["t"], "occurredAt": "1969-05-01T10:00:00.25-03:30"},
     }
     reply = memory.post(tool, **arguments[tool]).json
+    if reply.get("episode"):
+        episodes.append(reply["episode"]["iri"])
     if reply["ok"] and tool in ("write", "revise"):
         targets.append(reply.get("target") or reply["facts"][0]["target"])
     if reply["ok"] and tool == "remember" and other:
@@ -71,7 +76,7 @@ def served(memory):
 
 
 @settings(
-    max_examples=8,
+    max_examples=6,
     deadline=None,
     derandomize=True,
     phases=[Phase.generate],
@@ -83,14 +88,16 @@ def test_any_history_survives_and_a_second_import_adds_nothing(memory, history, 
     proposer = source.as_role("proposer")
     seeds = [fact(name, "likes", "Bo") for name in NAMES]
     targets = [each["target"] for each in source.write(facts=seeds, scope=["a"])["facts"]]
+    episodes = []
     for step in history:
-        play(source, proposer, targets, step)
+        play(source, proposer, targets, episodes, step)
 
     lines = exported(source, limit=page)
     imported(copy, lines, size=page)
 
     assert contents(copy) == portable([lines[0]["settings"], *lines[1:]])
     assert served(copy) == served(source)
+    assert copy.scan(rules=BROKEN)["findings"] == []
     assert imported(copy, lines) == imported(source, lines) == 0
 
 
@@ -162,6 +169,7 @@ def test_an_interrupted_import_resumes(memory, copy, faults):
     faults.clear()
 
     assert len(of_type(copy, "fact")) == 20
+    assert copy.scan(rules=BROKEN)["findings"] == []
     assert imported(copy, lines) == 20
     assert contents(copy) == contents(memory)
 

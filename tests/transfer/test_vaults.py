@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.service import fact, literal
-from tests.support.transfer import live_notes, of_type, portable, stated
+from tests.support.transfer import exported, live_notes, of_type, portable, stated
 
 ANA = """---
 Aliases: [Annie]
@@ -192,3 +192,25 @@ def test_stored_text_stays_text_in_an_exported_vault_which_imports_again(
     assert kept(copy) == kept(memory)
     assert set(cli("import", folder, "--space", "copy")["files"]) == {"unchanged"}
     assert "gone" not in json.dumps(kept(copy))
+
+
+def test_a_file_that_turns_private_or_excluded_is_erased_in_every_version(cli, memory, vault, sync):
+    vault("Open.md", "Knows [[Bo]].")
+    vault("zebra one.md", "---\naliases: zebra alias\n---\nFirst zebra, with [[zebra friend]].")
+    vault("zebra two.md", "Second zebra, with [[Bo]].")
+    vault("zebra three.md", "")
+    sync()
+    vault("zebra one.md", "A later zebra.")
+    sync()
+    assert "zebra" in json.dumps(exported(memory))
+
+    vault("zebra one.md", "---\nprivate: true\n---\nA later zebra.")
+    (vault.folder / "Diary").mkdir()
+    for name in ("zebra two.md", "zebra three.md"):
+        (vault.folder / name).rename(vault.folder / "Diary" / name)
+    assert sync("--exclude", "Diary")["erased"] == 2
+
+    assert "zebra" not in repr(memory.items())
+    assert stated(memory) == [("Open", "links_to", "Bo")]
+    assert sync("--exclude", "Diary") == {"skipped": 3, "unchanged": 1}
+    assert cli.sent("erase") == ""

@@ -20,7 +20,8 @@ _MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16"),
     (codecs.BOM_UTF8, "utf-8"),
 ]
-_UNDECODED = re.compile("[\udc80-\udcff\x00]")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+FENCE = re.compile(r"\s*```\w*\s*")  # Around text that was copied from a chat.
 _DOS_END = "\x1a"
 
 
@@ -55,26 +56,39 @@ class TextFile:
                 for number, line in enumerate(text, 1):
                     if _UNDECODED.search(line):
                         raise self._undecodable(f"line {number}", encoding)
+                    if "\0" in line:
+                        raise InvalidInput(f"{self.path}: line {number} holds a NUL byte.")
                     yield line.removeprefix("\ufeff").removesuffix(_DOS_END)
         except UnicodeError:
             raise self._undecodable("this", encoding) from None
 
     def json_values(self) -> Iterator[tuple[str, Any]]:
         """A value for each line, or one for a document that spans lines. Bad JSON is a Problem."""
-        numbered = ((n, line) for n, line in enumerate(self.lines(), 1) if line.strip())
+        numbered = ((n, line) for n, line in enumerate(self._unfenced(), 1) if line.strip())
         for index, (number, line) in enumerate(numbered):
             try:
                 yield f"line {number}", from_json(line.strip(), allow_inf_nan=False)
             except ValueError as error:
-                if index == 0 and line.strip()[-1] in "{[,":
+                if index == 0 and re.fullmatch(r"(?=[{\[]).*[{\[,]", line.strip()):
                     yield from self._document()
                     return
                 cause = str(error).replace("line 1 ", "")
                 yield "", Problem(f"line {number}", f"this is not JSON: {cause}.")
 
+    def json_items(self) -> Iterator[tuple[str, Any]]:
+        """The same, with an array standing for its items."""
+        for place, value in self.json_values():
+            if isinstance(value, list):
+                yield from ((f"item {number}", item) for number, item in enumerate(value, 1))
+            else:
+                yield place, value
+
+    def _unfenced(self) -> Iterator[str]:
+        return ("\n" if FENCE.fullmatch(line) else line for line in self.lines())
+
     def _document(self) -> Iterator[tuple[str, Any]]:
         try:
-            yield "the file", from_json("".join(self.lines()), allow_inf_nan=False)
+            yield "the file", from_json("".join(self._unfenced()), allow_inf_nan=False)
         except ValueError as error:
             cause, _, place = str(error).rpartition(" at ")
             yield "", Problem(place, f"this is not JSON: {cause}.")

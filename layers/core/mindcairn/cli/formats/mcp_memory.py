@@ -22,12 +22,11 @@ def read(file: TextFile) -> Entries:
 
 
 def _items(file: TextFile) -> Iterator[tuple[str, Any]]:
-    for place, value in file.json_values():
-        if isinstance(value, list):
-            yield from ((f"item {number}", item) for number, item in enumerate(value, 1))
-        elif isinstance(value, dict) and isinstance(value.get("entities"), list):
+    for place, value in file.json_items():
+        if isinstance(value, dict) and isinstance(value.get("entities"), list):
             for kind, name in (("entity", "entities"), ("relation", "relations")):
-                numbered = enumerate(value.get(name) or (), 1)
+                listed = value.get(name) or []
+                numbered = enumerate(listed if isinstance(listed, list) else [listed], 1)
                 yield from ((f"{kind} {number}", item) for number, item in numbered)
         else:
             yield place, value

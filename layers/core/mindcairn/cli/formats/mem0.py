@@ -8,6 +8,7 @@ from mindcairn.cli.formats.files import Entries, Entry, Json, Problem, TextFile,
 from mindcairn.cli.formats.values import instant, items
 
 _LISTS = {"results": "memory", "memories": "memory", "relations": "relation"}
+_MORE_PAGES = "The file ends by naming a next page, so Mem0 holds more than this."
 _KEPT = ("id", "user_id", "agent_id", "app_id", "updated_at")
 
 
@@ -39,8 +40,7 @@ def _items(file: TextFile) -> Iterator[tuple[str, Any]]:
             for item in value:
                 yield from within(place, item, kind or "memory")
         elif lists := [name for name in _LISTS if isinstance(fields.get(name), list)]:
-            if fields.get("next") and place == "the file":
-                file.warnings.add("The file names a next page, so Mem0 may hold more than this.")
+            (file.warnings.add if fields.get("next") else file.warnings.discard)(_MORE_PAGES)
             for name in lists:
                 yield from within(place, fields[name], _LISTS[name])
         else:

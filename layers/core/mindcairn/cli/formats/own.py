@@ -6,7 +6,7 @@ from mindcairn.cli.formats.files import Entries, Entry, Problem, TextFile
 def read(file: TextFile) -> Entries:
     has_header = has_ended = False
     place = ""
-    for index, (place, value) in enumerate(file.json_values()):
+    for index, (place, value) in enumerate(file.json_items()):
         type_ = value.get("type") if isinstance(value, dict) else None
         if isinstance(value, Problem):
             yield value

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator
 from itertools import islice
 
-from mindcairn.cli.formats.files import Entries, Entry, Json, Problem, TextFile, plain_key
+from mindcairn.cli.formats.files import FENCE, Entries, Entry, Json, Problem, TextFile, plain_key
 from mindcairn.cli.formats.values import instant, items
 
 _DELIMITERS = ",;\t|"
@@ -25,7 +25,7 @@ _COLUMNS = {
 
 def read(file: TextFile) -> Entries:
     if (found := header(file)) is None:
-        yield Problem("line 1", "there is no header row. Add one: subject,predicate,object")
+        yield Problem("line 1", "no header row names the columns subject, predicate and object.")
         return
     number, delimiter, names = found
     columns = _columns(names)
@@ -38,7 +38,7 @@ def read(file: TextFile) -> Entries:
         try:
             if isinstance(cells, csv.Error):
                 raise ValueError(f"a quote is stray or never closed ({cells}).")
-            if any(cells) and cells != names:
+            if any(cells) and cells != names and not FENCE.fullmatch("".join(cells)):
                 yield Entry(place, _fact(_cells(cells, names, columns)))
         except ValueError as error:
             yield Problem(place, str(error))
@@ -97,7 +97,8 @@ def _fact(row: dict[str, str]) -> Json:
         if column not in row:
             raise ValueError(f"the {column} is empty.")
     if ("object" in row) == ("value" in row):
-        raise ValueError("give either an object or a value.")
+        both = "object" in row
+        raise ValueError("give an object or a value, not both." if both else "the object is empty.")
     end = row.get("value") or row["object"]
     is_literal = "value" in row or "datatype" in row
     object_ = {"value": end, "datatype": row.get("datatype")} if is_literal else end

@@ -210,7 +210,8 @@ class Sync:
             reach = self._memory.call("erase", entity=iri, dryRun=True)
         except client.NotFound:
             return False
-        return bool(reach["complete"]) and reach["wouldErase"].keys() <= {"entities"}
+        others = (count for name, count in reach["wouldErase"].items() if name != "entities")
+        return bool(reach["complete"]) and not any(others)
 
 
 def _current(facts: list[Json]) -> list[Json]:
