@@ -35,18 +35,19 @@ def header(reader: Reader) -> Json:
 def describe(reader: Reader, records: Sequence[Tracked]) -> list[Json | None]:
     """A line for each record, or None if another line says it or what it rests on is gone."""
     _load(reader, records)
-    return [_line(reader, record) for record in records]
+    # An inventory gives facts as they are stored. The reader hides what is being erased.
+    shown = (reader.graph.fact(each.id) if isinstance(each, Fact) else each for each in records)
+    return [_line(reader, record) if record else None for record in shown]
 
 
 def _load(reader: Reader, records: Sequence[Tracked]) -> None:
-    reader.records.update({record.key: record for record in records})
     linked = [id_ for record in records for id_ in _fact_ids(record) if is_fact_id(id_)]
     stated = [*linked, *(record.id for record in records if isinstance(record, Fact))]
     aliases = [alias.id for each in records if isinstance(each, Entity) for alias in each.aliases]
     entities = [*aliases, *(id_ for fact_id in stated for id_ in Address.of(fact_id).entities)]
     reader.fetch(
         [
-            *(key for id_ in linked for key in Fact.keys_of(id_)),
+            *(key for id_ in stated for key in Fact.keys_of(id_)),
             *map(Entity.key_of, entities),
             *(Harvest.key_of(each.id) for each in records if isinstance(each, Note)),
         ]
