@@ -79,7 +79,7 @@ def test_a_word_is_hidden_at_once_and_then_nowhere(memory, service, word, in_tab
     assert memory.revise(**revision)["erased"]
     memory.settle()
     assert (in_table(word), in_files()) == ([], set())
-    seen = everything_read(memory, word) + json.dumps(background) + caplog.text
+    seen = everything_read(memory, word) + json.dumps([background, memory.export()]) + caplog.text
     assert word.lower() not in (seen + "".join(capfd.readouterr())).lower()
     assert [each["target"] for each in memory.lookup("Ana")["facts"]] == [kept]
     assert memory.verify()["problem"] is None
