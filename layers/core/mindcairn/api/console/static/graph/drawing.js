@@ -221,8 +221,9 @@ function paintLink({ line, label, width }, from, to, room, isNear) {
     x: from.x + (to.x - from.x) * share,
     y: from.y + (to.y - from.y) * share,
   });
+  const tail = along((from.radius + 3) / length);
   const tip = along(1 - (to.radius + 3) / length);
-  set(line, { x1: from.x, y1: from.y, x2: tip.x, y2: tip.y, "data-near": isNear });
+  set(line, { x1: tail.x, y1: tail.y, x2: tip.x, y2: tip.y, "data-near": isNear });
   const spot = isNear && [0.5, 0.62, 0.38].map(along).find(({ x, y }) => room.claim(x, y, width));
   set(label, { ...spot, display: !spot && "none" });
 }

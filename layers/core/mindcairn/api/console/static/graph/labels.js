@@ -25,7 +25,7 @@ export class LabelSpace {
 
   /** The offset of a label's middle from its disc's: below, above, right or left. */
   beside({ x, y, radius }, width) {
-    const down = radius + GAP + HEIGHT / 2;
+    const down = radius + GAP + 2 + HEIGHT / 2;
     const across = radius + GAP + 2 + width / 2;
     const offsets = [
       [0, down],
