@@ -57,13 +57,23 @@ def space(dev):
     return made
 
 
-@pytest.fixture
-def tab(browser, dev, space):
+@pytest.fixture(scope="session")
+def window(browser, dev):
+    """Shared, since a window costs far more to open than a tab, and a key lasts only a tab."""
     options = {"locale": "en-US", "timezone_id": "America/Los_Angeles", "reduced_motion": "reduce"}
     with browser.new_context(base_url=dev.url, **options) as context:
         context.set_default_timeout(PATIENCE_MS)
-        opened = Tab(context.new_page(), space)
+        context.new_page()  # The window would close with its last tab.
+        yield context
+
+
+@pytest.fixture
+def tab(window, dev, space):
+    with window.new_page() as page:
+        opened = Tab(page, space)
         yield opened
+        window.set_offline(False)
+        page.evaluate("localStorage.clear()")
     assert opened.errors == []
     assert [url for url in opened.requested if not url.startswith(f"{dev.url}/")] == []
 
