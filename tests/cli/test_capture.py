@@ -56,6 +56,7 @@ FORMS = {
         {"type": "human", "data": {"content": ASKED}}, {"type": "ai", "content": ANSWERED}
     ),
     "text": f"System: Be brief.\nUser: {ASKED}\nAssistant: {ANSWERED}\n",
+    "copied": f"\x1b[32mUser:\x1b[0m\xa0{ASKED}\n\x1b[1mAssistant:\x1b[0m {ANSWERED}",
     "markdown": f"**Human:** {ASKED}\n\n**AI**: {ANSWERED}".replace("\n", "\r\n"),
 }
 

@@ -26,6 +26,7 @@ _LABELLED = re.compile(
     r"\s*(?:\[(?P<at>[^]]{1,40})\]\s*)?\**(?P<who>[^\W\d][\w.'-]*(?: [\w.'-]+){0,2})\**\s?"
     r"(?::\**(?:\s+|$)|：)(?P<words>.*)"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # In text copied from a terminal.
 _HEADINGS = {"note", "todo", "decision", "action", "action item", "owner", "status", "summary"}
 _HEADINGS |= {"date", "title", "subject", "agenda", "attendees", "error", "warning", "example"}
 _YEAR_5000_IN_SECONDS = 10**11
@@ -72,7 +73,7 @@ def read(text: str) -> Transcript:
         return _from_records(records)
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         return Transcript(problems=["the file: it begins as JSON, but is damaged or cut short."])
-    return _from_text(lines)
+    return _from_text([_COLOUR.sub("", line).replace("\xa0", " ") for line in lines])
 
 
 def _json(text: str) -> Any:
