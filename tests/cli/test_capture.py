@@ -51,6 +51,8 @@ FORMS = {
     ),
     "chat lines": jsonl(*CHAT),
     "chat array": json.dumps(CHAT, indent=2),
+    "fenced": f"```json\n{json.dumps(CHAT)}\n```\n",
+    "commented": f"// Exported today\n{json.dumps(CHAT)}",
     "messages": jsonl({"messages": CHAT}),
     "langchain": jsonl(
         {"type": "human", "data": {"content": ASKED}}, {"type": "ai", "content": ANSWERED}

@@ -26,6 +26,9 @@ _LABELLED = re.compile(
     r"\s*(?:\[(?P<at>[^]]{1,40})\]\s*)?\**(?P<who>[^\W\d][\w.'-]*(?: [\w.'-]+){0,2})\**\s?"
     r"(?::\**(?:\s+|$)|：)(?P<words>.*)"
 )
+_WRAPPED_JSON = re.compile(
+    r'(?P<before>(?:\s*+(?:```|//)[^\n]*+\n)++)(?P<json>\s*+(?:\[\s*+)?\{\s*+".*)', re.DOTALL
+)
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")  # In text copied from a terminal.
 _HEADINGS = {"note", "todo", "decision", "action", "action item", "owner", "status", "summary"}
 _HEADINGS |= {"date", "title", "subject", "agenda", "attendees", "error", "warning", "example"}
@@ -63,6 +66,8 @@ class Transcript:
 
 
 def read(text: str) -> Transcript:
+    if wrapped := _WRAPPED_JSON.fullmatch(text.rstrip().removesuffix("```")):
+        text = "\n" * wrapped["before"].count("\n") + wrapped["json"]  # Lines keep their numbers.
     # Not `splitlines`: a JSON string may hold U+2028 as it is.
     lines = re.split(r"\r\n?|\n", text)
     if isinstance(whole := _json(text), dict | list):
