@@ -117,6 +117,58 @@ def test_what_a_statement_reaches(text: str, expected: list[str]) -> None:
 
 
 @pytest.mark.parametrize(
+    "above",
+    [
+        "Billing\n- ",
+        "Billing:\n- ",
+        "Billing\n\n",
+        "Billing:\n    ",
+        "Billing\n=======\n",
+        "Billing\nIt sends invoices.\n- ",
+        "Billing\n\nIt sends invoices.\n\n",
+        "Notes on Billing:\n- ",
+        "Billing (v2)\n- ",
+        "Name: Billing\n",
+        "Search\nColour: red\n\nBilling\n",
+        "Billing - ",
+        "Billing: ",
+    ],
+)
+def test_a_field_finds_its_subject_without_a_heading(above: str) -> None:
+    assert triples(f"{above}Owner: Ines") == ["Ines owns Billing"]
+
+
+@pytest.mark.parametrize(
+    "above", ["", "Hi team\n", "Billing\n- Colour: red\n\nWe moved on to search.\n- "]
+)
+def test_a_field_with_no_clear_subject_yields_nothing(above: str) -> None:
+    assert triples(f"{above}Owner: Ines") == []
+
+
+def test_a_pasted_turn_lasts_until_the_next() -> None:
+    transcript = "Assistant: Sure.\nI love jazz.\nHuman: I love opera.\nI live in Oslo."
+    assert triples(transcript) == ["Sam likes opera", "Sam livesIn Oslo"]
+    assert triples("Tool: Jira\nI love jazz.") == ["Sam likes jazz"]
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_harmless"),
+    [
+        ("For caching, ", True),
+        ("In the EU cluster, ", True),
+        ("Quick update: ", True),
+        ("Going by the grapevine, ", False),
+        ("In Bo's view, ", False),
+        ("Conceivably, ", False),
+        ("The old diagram shows: ", False),
+        ("2024-03-01 09:00:00 INFO ", False),
+    ],
+)
+def test_only_a_harmless_lead_in_lets_a_statement_stand(lead_in: str, is_harmless: bool) -> None:
+    assert triples(f"{lead_in}Orion uses Redis.") == ["Orion uses Redis"] * is_harmless
+
+
+@pytest.mark.parametrize(
     ("text", "markers", "expected"),
     [
         ("Orion feeds into Vega", {"feeds": ["feeds into"]}, "Orion feeds Vega"),

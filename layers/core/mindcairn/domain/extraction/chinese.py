@@ -33,7 +33,14 @@ _FULL_NAME = rf"{_any('surnames')}(?:{_any('titles')}|{_GIVEN}{{1,2}}?)"
 _PERSON = rf"(?!{_any('common_words')})(?:[小老阿]{_GIVEN}|{_FULL_NAME})"
 _SYSTEM = rf"(?:{_LATIN} ?|(?:(?!{_any('not_in_systems')})\p{{Han}}){{2,6}}?){_any('systems')}"
 _NAME = rf"(?:{_SYSTEM}|{_LATIN}|{_PERSON})"
-_SUBJECT = rf"(?:我们团队|我们|咱们|我|用户|(?:我们的?)?{_NAME})"
+# Any short word is a name where it "depends on" one: 猎户座依赖Kafka.
+_DEPENDENT = (
+    rf"(?!{_any('common_words')})(?:(?!{_any('not_in_systems')}|{_any('advice')})\p{{Han}}){{2,5}}"
+    rf"(?=(?:不再?)?依赖于? ?(?:{_LATIN}|{_SYSTEM}))"
+)
+_SUBJECT = (
+    rf"(?:我们团队|我们|咱们|我|用户|(?:我们的?)?(?:{_NAME}|{_any('unique_systems')})|{_DEPENDENT})"
+)
 # Runs of adverbs adjoin, so each is bounded: else they could be split in very many ways.
 _ADVERBS = rf"(?: ?{_any('adverbs')}){{0,4}}"
 _NEGATION = rf"{_ADVERBS} ?(?:(?<no>{_any('negations')}){_ADVERBS})?"
@@ -50,7 +57,7 @@ _PURPOSE = regex.compile(
     r"(?<=.{2})(?:来|作为|做|进行).+|(?<=[A-Za-z\]] ?)(?:存储|处理|管理|写|开发|部署).*"
 )
 _IS_NAME = regex.compile(_NAME)
-_FEELING = regex.compile(rf"{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
+_FEELING = regex.compile(rf"(?:心情)?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
 _ACTION = regex.compile(_any("actions"))
 _ROLE = regex.compile(rf"(?:一?[名个位])?(?<role>[^的]{{0,8}}{_any('roles')})")
 _MAX_ENTITY_LENGTH, _MAX_ACTION_LENGTH = 12, 40
@@ -93,7 +100,7 @@ def _noun_forms(lexicon: Lexicon) -> Iterator[tuple[str, Marker | None]]:
     yield rf"{_WHO}(?:有|养了)一?[个只条]{noun}[，,]?叫(?<object>.+)", None
     yield rf"{_WHO}{_ADVERBS}(?:有|养了)(?<object>[一两三四\d][个只条]{noun})", Marker("has")
     yield rf"{_WHO}{_ADVERBS}在.{{2,10}}?[做当](?<object>.+)", Marker("isA")
-    yield rf"{_WHO}{_ADVERBS}(?<object>{_AGE}) ?岁", Marker("hasAge")
+    yield rf"{_WHO}(?:今年)?{_ADVERBS}(?<object>{_AGE}) ?岁", Marker("hasAge")
 
 
 def _verb_forms(

@@ -6,7 +6,7 @@ import regex
 
 from mindcairn.domain.extraction import dates
 from mindcairn.domain.extraction.inflection import base_of
-from mindcairn.domain.extraction.lexicon import Lexicon, Marker, word_list
+from mindcairn.domain.extraction.lexicon import Lexicon, Marker, any_of, word_list
 from mindcairn.domain.extraction.vocabulary import Shape, meaning
 
 _LABEL = regex.compile(
@@ -21,6 +21,13 @@ _MAX_TITLE_WORDS = 5
 
 def _both(name: str) -> frozenset[str]:
     return word_list("en", name) | word_list("zh", name)
+
+
+_TITLE_LEAD = regex.compile(
+    rf"(?i)^{any_of(_both('title_leads'))}(?:(?<=\p{{Han}})| (?:the |our )?)"
+)
+_GREETING = regex.compile(rf"(?i){any_of(_both('greetings'))}(?![a-z-])")
+_REMARK = regex.compile(r" ?[(（][^()（）]*+[)）]\.?$")
 
 
 @dataclass(frozen=True)
@@ -45,12 +52,32 @@ class Field:
 
     @property
     def items(self) -> list[str]:
-        return _SEPARATOR.split(regex.sub(r" ?[(（][^()（）]*+[)）]\.?$", "", self.value))
+        return _SEPARATOR.split(_REMARK.sub("", self.value))
+
+    @property
+    def is_machines_turn(self) -> bool:
+        return self.key in _both("machine_labels")
+
+    @property
+    def quotes_a_source(self) -> bool:
+        """Whether the words are another's, as after "The wiki states:" or a log's "kernel:"."""
+        is_source = regex.fullmatch(r"[a-z][\w.\[\]-]*+|.+ [a-z]+(?:[^s]s|ed)", self.label)
+        return bool(is_source) and not (is_section(self.label) or self.key in _both("openers"))
+
+    @property
+    def is_users_turn(self) -> bool:
+        return self.key in _both("user_labels")
 
 
 def field_of(text: str) -> Field | None:
     match = _LABEL.match(text)
     return Field(plain(match["label"]), text[match.end() :]) if match else None
+
+
+def inline_title(text: str) -> tuple[str, str] | None:
+    """The title and the field of "Billing — Owner: Ines"."""
+    match = regex.fullmatch(r"([^:：]{1,60}?)(?: [-–—|] |: )([^:：]{1,30}+[:：].+)", text)
+    return (match[1], match[2]) if match else None
 
 
 def key_of(label: str) -> str:
@@ -74,10 +101,12 @@ def subject_of(title: str) -> str | None:
         if field.value and not field.names_subject:
             return None
         title = field.value or field.label
-    name = plain(title)
+    name = _REMARK.sub("", _TITLE_LEAD.sub("", plain(title)))
     words = name.casefold().split()
-    is_generic = is_section(name) or any(
-        word in word_list("en", "function_words") for word in words[1:]
+    is_generic = (
+        is_section(name)
+        or _GREETING.match(name)
+        or any(word in word_list("en", "function_words") - {"and"} for word in words[1:])
     )
     is_prose = (
         regex.search(r"[,!?，。！？]|\.$|\p{Han}{13}", title) or len(words) > _MAX_TITLE_WORDS

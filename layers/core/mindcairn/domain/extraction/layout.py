@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import regex
 
@@ -19,9 +20,16 @@ _SENTENCE = regex.compile(
     )++ [.!?。！？]*+
     """
 )
+_UNDERLINE = regex.compile(r"={3,}+|-{3,}+")
+_FIELD = regex.compile(r"[:：][*_\s]*+\S")
+_INDENTED_FIELD = regex.compile(r"\p{Lu}[\p{L} -]{1,20}+: \S")
+_LOG_LINE = regex.compile(r"\P{Ll}{0,40}?\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|Traceback)\b")
+_FULL_STOPS = (".", "!", "。", "！")
 _LEAD_IN_DEPTH = 7  # below the deepest heading
 _MAX_TITLE_LENGTH = 120
 _MAX_TITLES = 12
+
+_Kind = Literal["title", "description", "field", "other"]
 
 
 @dataclass(frozen=True)
@@ -37,10 +45,13 @@ class Line:
 def lines(text: str) -> Iterator[Line]:
     above: list[tuple[int, str]] = []
     follows_blank = False
+    previous: _Kind = "other"
     for raw in _prose(text):
         content = raw.strip()
         if not content:
             follows_blank = True
+            continue
+        if previous == "title" and not follows_blank and _UNDERLINE.fullmatch(content):
             continue
         heading, bullet = _HEADING.match(content), _BULLET.match(content)
         if heading:
@@ -49,17 +60,30 @@ def lines(text: str) -> Iterator[Line]:
             depth = _LEAD_IN_DEPTH + 1 + len(raw) - len(raw.lstrip())
             content = content[bullet.end() :]
         else:
-            # "Owner: Ines" on the line after "Billing" belongs to it, as a bullet would.
-            is_field = not follows_blank and regex.search(r"[:：]\s*+\S", content)
-            depth = _LEAD_IN_DEPTH + bool(is_field)
+            depth = _LEAD_IN_DEPTH + _is_held(content, previous, follows_blank=follows_blank)
         above = [entry for entry in above if entry[0] < depth][-_MAX_TITLES:]
         box = bullet["box"] if bullet else None
         if not heading and box in (None, " "):
             titles = tuple(title for _, title in reversed(above))
             yield Line(content, titles, is_item=bool(bullet), is_open_task=box == " ")
-        if heading or bullet or not content.endswith((".", "!", "。", "！")):
+        is_title = bool(heading or bullet) or not content.endswith(_FULL_STOPS)
+        if is_title:
             above.append((depth, content[-_MAX_TITLE_LENGTH:]))
         follows_blank = False
+        if heading or bullet:
+            previous = "other"
+        elif depth == _LEAD_IN_DEPTH:
+            previous = "title" if is_title else "other"
+        else:
+            previous = "field" if is_title else "description"
+
+
+def _is_held(content: str, previous: _Kind, *, follows_blank: bool) -> bool:
+    """Whether a plain title above still holds a line: its first paragraph and its fields."""
+    if _FIELD.search(content):
+        return not follows_blank or previous != "other"
+    describes = previous == "title" or (previous == "description" and not follows_blank)
+    return describes and content.endswith(_FULL_STOPS)
 
 
 def sentences(line: str) -> list[str]:
@@ -67,7 +91,7 @@ def sentences(line: str) -> list[str]:
 
 
 def _prose(text: str) -> Iterator[str]:
-    """The lines that are not code, comments, tables or quotations."""
+    """The lines that are not code, logs, comments, tables or quotations."""
     fence = ""
     for line in _COMMENT.sub("\n", text).splitlines():
         mark = _FENCE.match(line)
@@ -81,5 +105,6 @@ def _prose(text: str) -> Iterator[str]:
 
 def _is_set_apart(line: str) -> bool:
     content = line.lstrip()
-    is_indented_code = line.startswith(("    ", "\t")) and not _BULLET.match(content)
-    return is_indented_code or content.startswith((">", "|", "$ ", "//"))
+    if line.startswith(("    ", "\t")):
+        return not (_BULLET.match(content) or _INDENTED_FIELD.match(content))
+    return content.startswith((">", "|", "$ ", "//")) or bool(_LOG_LINE.match(content))

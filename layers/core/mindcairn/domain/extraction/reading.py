@@ -28,6 +28,10 @@ class Statement:
     object: str
     interval: Interval = ALWAYS
 
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.subject, self.object
+
 
 def statements(
     subjects: Sequence[str],

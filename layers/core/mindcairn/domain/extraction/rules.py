@@ -1,7 +1,7 @@
 """The rules extractor: deterministic, and silent whenever it is unsure."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import MappingProxyType
 
 from mindcairn.domain.extraction import chinese, dates, english, fields, layout, stance
@@ -51,9 +51,15 @@ class _Note:
     lexicons: Mapping[str, Lexicon]
     named_subject: tuple[tuple[str, ...], str | None] | None = None
     """What a line like "Service: Billing" named, and the titles that it stood under."""
+    is_machines_turn: bool = False
+    """Whether the last turn of a pasted transcript was an assistant's or a tool's."""
 
     @property
     def speaker(self) -> str | None:
+        return None if self.is_machines_turn else self.writer
+
+    @property
+    def writer(self) -> str | None:
         said = self.utterance
         role = said.role or (said.speaker or "").casefold()
         return None if role in _MACHINES else said.speaker or said.user
@@ -61,7 +67,15 @@ class _Note:
     def claims(self) -> Iterator[Claim]:
         for line in layout.lines(self.utterance.text):
             if not any(map(stance.frames_what_follows, line.titles)):
-                yield from self._line(line)
+                yield from self._line(self._with_inline_title(line))
+
+    def _with_inline_title(self, line: Line) -> Line:
+        title, rest = fields.inline_title(line.text) or ("", "")
+        field = fields.field_of(rest)
+        marker = self._marker(field.key) if field else None
+        if not marker or fields.heads_actions(marker) or self._marker(fields.key_of(title)):
+            return line
+        return replace(line, text=rest, titles=(title, *line.titles))
 
     def _line(self, line: Line) -> Iterator[Claim]:
         field = fields.field_of(line.text)
@@ -72,11 +86,24 @@ class _Note:
             yield from found
         elif not marker and (listed := self._list_marker(line)):
             yield from self._field(line, Field("", line.text), listed)
-        elif field and field.key in _MACHINES:
+        elif field and not marker:
+            yield from self._labelled(line, field)
+        else:
+            yield from self._prose(line.text, self.speaker)
+
+    def _labelled(self, line: Line, field: Field) -> Iterator[Claim]:
+        """A turn of a transcript ("Ana: I prefer tea"), or prose after some other label."""
+        if field.is_machines_turn:
+            # "Tool: Jira" is no turn, so the lines after it are still the writer's.
+            self.is_machines_turn |= not fields.subject_of(field.value)
             yield from self._prose(field.value, None)
-        elif field and not marker and _READERS[language_of(field.label)].is_name(field.label):
-            # A turn of a transcript: "Ana: I prefer tea".
-            yield from self._prose(field.value, field.label if self.speaker else None)
+        elif field.is_users_turn:
+            self.is_machines_turn = False
+            yield from self._prose(field.value, self.writer)
+        elif field.quotes_a_source or stance.frames_what_follows(f"{field.label}:"):
+            return
+        elif _READERS[language_of(field.label)].is_name(field.label):
+            yield from self._prose(field.value, field.label if self.writer else None)
         else:
             yield from self._prose(line.text, self.speaker)
 

@@ -20,10 +20,25 @@ def _pattern(name: str) -> regex.Pattern[str]:
 
 
 _DOUBT = _pattern("doubts")
+_IDIOM = _pattern("idioms")
+_CONDITION = regex.compile(
+    r"""(?ix) ^\W*+ (?:when|once|as[ ]soon[ ]as) [ ] [^,]++ , [ ] \w++ (?:[ ]will|'ll|[ ]would|'d)\b
+    | ^\W*+ in [ ] (?:an?|another|some|that) [ ] (?!nutshell|word)"""
+)
+# A source named beside the statement: "..., Bo swears", "据孙浩讲，...".
+_ATTRIBUTION = regex.compile(
+    r"""(?x) , [ ] (?: (?:\p{Lu}\w++|s?he|they) [ ] [a-z]+(?:s|ed) | I(?:'m|'d)? [ ] [a-z]++ ) \W*+$
+    | (?:^|[，,]) (?:根?据|听) [^，,]{1,12}+ [，,] | (?<!我|来|实|话)(?:讲|称|提到|透露)[，：,:]"""
+)
 _PRETENCE = _pattern("pretences")
 _RETRACTION = _pattern("retractions")
 _QUESTION = regex.compile(
     rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh) \W*+$
+    | , [ ] (?:is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
+      (?:[ ](?:so|right|true))? \W*+$
+    | \b (?:or[ ]not?|true[ ]or[ ]false) \W*+$ | ^\W*+ true[ ]or[ ]false
+    | ^\W*+ (?:has|had|was|were|would|(?:is|are|does|did)n['’]?t) [ ]
+      (?:(?-i:\p{{Lu}})|(?:i|we|you)\b)
     | ^\W*+ (?:who|what|why|how|where|which|do(?!\W?not|n)|does|did|is|are|am|can|could|should) [ ]
     | [吗嗎呢么][^\w吗嗎呢么]*+$ | (\p{{Han}})不\1 | {any_of(word_list("zh", "questions"))}"""
 )
@@ -44,7 +59,8 @@ def is_question(sentence: str) -> bool:
 
 def is_doubtful(sentence: str) -> bool:
     sentence = sentence.replace("’", "'")
-    return any(cue.search(sentence) for cue in (_DOUBT, _PRETENCE, _RETRACTION))
+    cues = _DOUBT, _IDIOM, _CONDITION, _ATTRIBUTION, _PRETENCE, _RETRACTION
+    return any(cue.search(sentence) for cue in cues)
 
 
 def frames_what_follows(title: str) -> bool:

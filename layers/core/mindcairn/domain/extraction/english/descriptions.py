@@ -63,6 +63,8 @@ def read(
     if complement := after(tokens, *copulas):
         interval = interval_of(when, context, is_change=False, tense=None)
         yield from _described(subject, complement, interval, context)
+    elif (age := trimmed(after(tokens, "turned"))) and _AGE.fullmatch(spell(age)) and not when:
+        yield from statements(subject.names, Marker("hasAge"), [age[0].text])
     elif owned := after(tokens, "have got", "has got", "have", "has"):
         yield from _possessions(subject, owned, context)
     elif tokens and not is_proper(tokens[0]):
@@ -116,6 +118,9 @@ def _described(
             yield from sequels(subject, Marker("isA"), tokens, interval)
     elif subject.is_speaker and not negated and _is_personal_name(first):
         yield Statement(subject.names[0], "hasName", spell(first))
+        aside = after(tokens[len(first) :], ",")  # I'm Ana, a nurse from Porto
+        if after(aside, "a", "an"):
+            yield from _described(subject, aside, interval, context)
 
 
 def _is_personal_name(tokens: Tokens) -> bool:

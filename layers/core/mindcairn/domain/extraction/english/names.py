@@ -1,6 +1,7 @@
 """Telling a name from other words, and so finding a clause's subject."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import regex
 
@@ -12,6 +13,7 @@ from mindcairn.domain.extraction.english.tokens import (
     spell,
     split,
     tokenize,
+    without_trailing,
 )
 from mindcairn.domain.extraction.lexicon import word_list
 
@@ -51,6 +53,22 @@ def leading_name(tokens: Tokens) -> Tokens:
     """The longest name that the tokens begin with."""
     sizes = range(min(len(tokens), _MAX_NAME_WORDS), 0, -1)
     return next((tokens[:size] for size in sizes if is_proper_name(tokens[:size])), [])
+
+
+def with_lower_case_names(tokens: Tokens) -> Tokens:
+    """For a writer who uses no capitals, marks what can only be a name: "i live in toronto"."""
+    marked = list(tokens)
+    for at in range(2, len(tokens)):
+        if " ".join(keys(tokens[at - 2 : at])) in word_list("en", "name_cues"):
+            name = without_trailing(list(takewhile(_is_content, tokens[at:])), "afterthoughts")
+            if len(name) <= 2 and not any(map(_is_ordinary, name)):
+                marked[at : at + len(name)] = [replace(token, is_marked=True) for token in name]
+    return marked
+
+
+def _is_ordinary(token: Token) -> bool:
+    lists = ("common_words", "vague_nouns", "feelings", "afterthoughts", "not_names")
+    return looks_abstract(token) or any(map(token.is_in, lists))
 
 
 def looks_abstract(token: Token) -> bool:

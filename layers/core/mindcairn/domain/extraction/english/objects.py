@@ -48,7 +48,17 @@ def objects_of(
 
 def trimmed(tokens: Tokens) -> Tokens:
     tokens = without_trailing(tokens, "afterthoughts")
-    return trimmed(tokens[:-1]) if tokens and tokens[-1].is_adverb else tokens
+    is_filler = bool(tokens) and tokens[-1].is_adverb and not _ends_with_manner(tokens)
+    return trimmed(tokens[:-1]) if is_filler else tokens
+
+
+def _ends_with_manner(tokens: Tokens) -> bool:
+    """The adverb is the point of "work remotely", but no part of the name in "Redis locally"."""
+    if len(tokens) < 2 or not tokens[-1].is_in("manners"):
+        return False
+    return any(
+        token.is_in("actions") or _is_gerund(token) for token in tokens if token.text.islower()
+    )
 
 
 def _items(tokens: Tokens, shape: Shape) -> list[Tokens]:

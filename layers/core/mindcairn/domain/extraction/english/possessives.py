@@ -81,6 +81,8 @@ def _noun(tokens: Tokens, context: Context) -> _Noun | None:
     words = keys(tokens)
     if words[:3] == ("one", "of", "my"):
         return _noun(tokens[2:], context)
+    if words[:1] == ("a",) and words[-2:] == ("of", "mine"):
+        return _noun([replace(tokens[0], key="my"), *tokens[1:-2]], context)
     if words[:1] in (("my",), ("our",)):
         owners = (context.speaker,) if context.speaker else ()
         return (owners, marker) if (marker := _marker(tokens[1:], context)) else None

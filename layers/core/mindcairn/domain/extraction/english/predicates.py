@@ -8,7 +8,7 @@ from mindcairn.domain.extraction.english.names import Subject, is_proper, looks_
 from mindcairn.domain.extraction.english.objects import objects_of
 from mindcairn.domain.extraction.english.tokens import Tokens, before, keys, without_leading
 from mindcairn.domain.extraction.english.verbs import Verb
-from mindcairn.domain.extraction.lexicon import word_list
+from mindcairn.domain.extraction.lexicon import Marker, word_list
 from mindcairn.domain.extraction.reading import (
     Context,
     Statement,
@@ -38,11 +38,29 @@ def _is_meant(subject: Subject, verb: Verb) -> bool:
         return False
     if verb.phrase in word_list("en", "loose_verbs") and not is_technical:
         return False
-    if verb.phrase == "miss" and verb.rest[0].is_in("determiners"):
-        return False  # a train or a deadline
+    if not _fits_marker(verb, noun_phrase):
+        return False
     if subject.is_weak or (verb.is_plural and not subject.is_plural):
-        return is_named and facet(verb.marker.predicate) is None
+        return (is_technical if subject.is_weak else is_named) and facet(
+            verb.marker.predicate
+        ) is None
     return not (facet(verb.marker.predicate) in ("preference", "emotion") and _points(verb.rest))
+
+
+def _fits_marker(verb: Verb, noun_phrase: Tokens) -> bool:
+    """Whether the words after a marker that has several senses call for this one."""
+    match verb.phrase:
+        case "miss":  # not a train or a deadline
+            return not verb.rest[0].is_in("determiners")
+        case "work on" | "run on":
+            return not verb.rest[0].is_in("recurring_days")
+        case "be on":
+            return any(token.is_in("groups") for token in noun_phrase)
+        case "should":  # advice, unless it has a day
+            return any(token.date for token in verb.rest)
+        case "we went with" | "we picked":  # not to the zoo, or up
+            return {"to", "up"}.isdisjoint(keys(verb.rest))
+    return True
 
 
 def _points(tokens: Tokens) -> bool:
@@ -56,6 +74,8 @@ def _state(
     subject: Subject, verb: Verb, when: list[DatePhrase], context: Context
 ) -> Iterator[Statement]:
     marker, rest, negated = verb.marker, verb.rest, verb.negated
+    if verb.phrase.startswith("be based") and not subject.is_speaker:
+        marker = Marker("locatedIn")  # as true of a company as of a person
     sense = meaning(marker.predicate)
     if rest[0].key in ("neither", "no"):
         rest, negated = rest[1:], not negated

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from mindcairn.domain.extraction.dates import DatePhrase
 from mindcairn.domain.extraction.english import descriptions, possessives, predicates
 from mindcairn.domain.extraction.english.clauses import clauses
-from mindcairn.domain.extraction.english.names import Subject, is_proper, speaking, subject_of
+from mindcairn.domain.extraction.english.lead_ins import is_unknown_lead_in
+from mindcairn.domain.extraction.english.names import (
+    Subject,
+    is_proper,
+    speaking,
+    subject_of,
+    with_lower_case_names,
+)
 from mindcairn.domain.extraction.english.tokens import (
     Tokens,
     before,
@@ -20,17 +27,20 @@ _LONGEST_SUBJECT = 8
 
 
 def read(sentence: str, context: Context) -> Iterator[Statement]:
-    tokens, introduced = possessives.introductions(tokenize(sentence), context)
+    words = with_lower_case_names(tokenize(sentence)) if sentence.islower() else tokenize(sentence)
+    tokens, introduced = possessives.introductions(words, context)
     yield from introduced
-    subject = None
-    for at, clause in enumerate(clauses(tokens, context.lexicon)):
-        when, clause = _opened(clause)
+    subject, is_framed = None, False
+    for at, whole in enumerate(clauses(tokens, context.lexicon)):
+        when, clause = _opened(whole)
         if not clause:
             continue
         subject, found = _clause(clause, when, subject, context)
         if not found and at == 0 and (speaker := speaking(context.speaker)):
             found = list(descriptions.diary_entry(speaker, clause, when, context))
-        yield from found
+        is_framed |= not found and is_unknown_lead_in(whole, tokens)
+        # Nobody knows of their own life by hearsay.
+        yield from (each for each in found if not is_framed or context.speaker in each.names)
 
 
 def _opened(clause: Tokens) -> tuple[list[DatePhrase], Tokens]:

@@ -117,7 +117,7 @@ def _forms(words: _Words) -> Iterator[tuple[_Words, Form]]:
     verb, rest = words[0], words[1:]
     if verb == "be" and rest:
         yield rest, Form.COMPLEMENT
-    elif verb in ("will", "would", "can", "must"):
+    elif verb in ("will", "would", "can", "must", "should"):
         yield words, Form.THIRD_PERSON
     else:
         yield words, Form.BASE
