@@ -234,7 +234,7 @@ def _objects(text: str, marker: Marker) -> list[str]:
 
 def entity(text: str) -> str | None:
     """These words as a name, unless they are a clause or point at something unnamed."""
-    name = plain(text).strip("《》")
+    name = regex.sub(r"^一[家个所](?=..)", "", plain(text).strip("《》"))
     length = len(regex.sub(_LATIN, "x", name))
     if _UNRESOLVED.search(name) or _CLAUSAL.search(name) or name in word_list("zh", "common_words"):
         return None

@@ -23,7 +23,9 @@ _SENTENCE = regex.compile(
 _UNDERLINE = regex.compile(r"={3,}+|-{3,}+")
 _FIELD = regex.compile(r"[:：][*_\s]*+\S")
 _INDENTED_FIELD = regex.compile(r"\p{Lu}[\p{L} -]{1,20}+: \S")
-_LOG_LINE = regex.compile(r"\P{Ll}{0,40}?\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|Traceback)\b")
+_LOG_LINE = regex.compile(
+    r"\P{Ll}{0,40}?\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|Traceback|\d\d:\d\d:\d\d)\b"
+)
 _FULL_STOPS = (".", "!", "。", "！")
 _LEAD_IN_DEPTH = 7  # below the deepest heading
 _MAX_TITLE_LENGTH = 120

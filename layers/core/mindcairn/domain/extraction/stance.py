@@ -34,7 +34,7 @@ _PRETENCE = _pattern("pretences")
 _RETRACTION = _pattern("retractions")
 _QUESTION = regex.compile(
     rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh) \W*+$
-    | , [ ] (?:is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
+    | , [ ] (?:am|is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
       (?:[ ](?:so|right|true))? \W*+$
     | \b (?:or[ ]not?|true[ ]or[ ]false) \W*+$ | ^\W*+ true[ ]or[ ]false
     | ^\W*+ (?:has|had|was|were|would|(?:is|are|does|did)n['’]?t) [ ]
