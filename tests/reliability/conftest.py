@@ -1,0 +1,84 @@
+import hashlib
+import json
+import re
+from contextlib import ExitStack
+from functools import partial
+
+import httpx
+import pytest
+
+from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
+from mindcairn.adapters.openai.extraction import OpenAIExtractor
+from mindcairn.adapters.opensearch import OpenSearchIndex, connection
+from tests.reliability.injection import Exchange, Switch
+from tests.support import opensearch
+from tests.support.provider import completion, provider
+
+
+@pytest.fixture
+def switch(service):
+    """Stands between the service and DynamoDB, SQS and a provider."""
+    app, switch = service.app, Switch()
+
+    def call_aws(name, params, model, **_):
+        def perform(request):
+            target, body = params["headers"]["X-Amz-Target"], json.dumps(request).encode()
+            return json.loads(service.stack.emulator.handle(target, body)[1])
+
+        return switch(Exchange(name, model.name, json.loads(params["body"]), perform))
+
+    def call_provider(request):
+        exchange = Exchange("provider", request.path, json.loads(request.body), _model)
+        return switch(exchange) or _model(exchange.request)
+
+    with ExitStack() as cleanup:
+        for name, client in (("dynamodb", app.store._client), ("sqs", app.queue._client())):
+            hook = partial(call_aws, name)
+            client.meta.events.register("before-call", hook)
+            cleanup.callback(client.meta.events.unregister, "before-call", hook)
+        endpoint = cleanup.enter_context(provider(call_provider)).endpoint
+        app.embedder = OpenAIEmbedder(endpoint, "hashed")
+        app.extractor = OpenAIExtractor(endpoint, "pattern")
+        yield switch
+
+
+@pytest.fixture(scope="module")
+def alias():
+    with opensearch.scratch_alias() as alias:
+        yield alias
+
+
+@pytest.fixture
+def switched_opensearch(service, switch, alias, monkeypatch):
+    """Puts the switch before a real OpenSearch too."""
+    monkeypatch.setattr(connection, "_FIRST_PAUSE_SECONDS", 0.001)
+
+    def call(request):
+        def perform(body):
+            headers = {"content-type": request.headers["content-type"]}
+            reply = server.request(request.method, request.path, content=body, headers=headers)
+            return reply.status_code, reply.json()
+
+        operation = request.path.partition("?")[0].rpartition("/")[2]
+        exchange = Exchange("opensearch", operation, request.body, perform)
+        return switch(exchange) or perform(request.body)
+
+    with (
+        httpx.Client(base_url=opensearch.URL, timeout=60, trust_env=False) as server,
+        opensearch.serving(call) as proxy,
+    ):
+        service.app.index = OpenSearchIndex(proxy.url, alias)
+        yield
+        service.app.index.close()
+
+
+def _model(request):
+    """Gives unrelated vectors to different texts, and reads one form of sentence."""
+    if "input" in request:
+        digests = (hashlib.sha512(text.encode()).digest() for text in request["input"])
+        return 200, {"data": [{"embedding": [byte - 128 for byte in each]} for each in digests]}
+    note = json.loads(request["messages"][1]["content"])["note"]["text"]
+    said = re.match(r"(\w+) depends on (\w+)", note)
+    fact = {"subject": said[1], "predicate": "dependsOn", "object": said[2], "is_literal": False}
+    evidence = {"quote": said[0], "since": None, "until": None, "confidence": 0.8}
+    return completion({"facts": [fact | evidence]})

@@ -1,0 +1,256 @@
+"""A careful client: it retries as it is told to, and holds every answer against the model."""
+
+from collections import Counter
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass, field
+from itertools import count, permutations
+
+from mindcairn.domain.errors import MindcairnError
+from tests.reliability.model import UNSPECIFIED, Refused, Space, object_of, sees
+
+NAMES = ["Orion", "Kafka", "Redis", "Vega", "Lyra"]
+_PATIENCE = 20
+_OUTCOME = ("noop", "episode", "facts", "target", "withdrawn", "summary", "decisions", "applied")
+
+
+@dataclass
+class Call:
+    tool: str
+    arguments: dict
+    reply: dict = field(default_factory=dict, repr=False)
+
+
+class Witness:
+    def __init__(self, memory):
+        self.memory = memory
+        self.model = Space()
+        self.handles = []
+        """Of every fact that there has been, oldest first."""
+        self.acknowledged = []
+        self._proposals = {}
+        self._numbers = count()
+
+    def ask(self, tool, **arguments):
+        return self._insist(lambda: self.memory.post(tool, **arguments))
+
+    def do(self, tool, **arguments):
+        call = self._send(Call(tool, arguments))
+        self.model = self._after(call)
+        return call.reply
+
+    def race(self, slow, fast, faults):
+        """`fast` runs between the reads and the commit of `slow`. Some order must explain both."""
+        faults.before_next_commit(lambda: self._send(fast))
+        self._send(slow)
+        faults.clear()
+        if not fast.reply:  # There was nothing to commit.
+            self._send(fast)
+        before, objections = self.model, []
+        for order in permutations((fast, slow)):
+            self.model = before
+            try:
+                for call in order:
+                    self.model = self._after(call)
+                return self.check_lookups()
+            except AssertionError as objection:
+                objections.append(objection)
+        raise AssertionError(f"No order explains {slow} and {fast}: {objections}")
+
+    def do_and_undo(self, call):
+        before = deepcopy(self.model)
+        episode = self.do(call.tool, **call.arguments).get("episode")
+        if not episode:
+            return
+        reply = self._send(Call("undo", {"episode": episode["iri"]})).reply
+        assert reply["ok"], f"{call} cannot be undone: {reply}"
+        self.model.undo(before, call.tool)
+        # What is restored has a new handle.
+        facts = {fact.identity: fact for fact in self.model.visible()}
+        for lookup in self._read("recall", None, iris=NAMES)["lookups"]:
+            for view in lookup["facts"]:
+                fact, handle = facts.get(_identity(view)), view["target"]["iri"]
+                if fact and handle not in self.handles:
+                    fact.handles = {handle}
+                    self.handles.append(handle)
+
+    def retry(self, call):
+        again = self.ask(call.tool, **call.arguments)
+        assert _outcome(again) == _outcome(call.reply), f"A retry had another outcome: {call}"
+
+    def open_proposals(self):
+        proposals = self.ask("proposals", limit=100)["proposals"]
+        for proposal in proposals:
+            if note := proposal["evidence"]["note"]:
+                assert (proposal["evidence"]["quote"] or "") in self.model.notes[note].content
+            self._proposals[proposal["id"]] = proposal
+        return sorted(proposals, key=lambda proposal: proposal["openedAt"])
+
+    def converge(self, clock):
+        """Lets background work run, and the sweep find what was dropped, until nothing is left."""
+        path = f"/v1/spaces/{self.memory.space}"
+        for _ in range(_PATIENCE):
+            self.memory.settle()
+            if not self._insist(lambda: self.memory.send("GET", path)).get("pending"):
+                return
+            clock.advance(seconds=1200)
+            with suppress(MindcairnError):  # The schedule comes round again.
+                self.memory.service.stack.pumps.run_schedule()
+        raise AssertionError("Background work never ends.")
+
+    def check_lookups(self, scope=None):
+        reply = self._read("recall", scope, iris=NAMES)
+        for name, lookup in zip(NAMES, reply["lookups"], strict=True):
+            entity, node = self.model.entity(name, scope), lookup.get("node")
+            expected = entity and (self.model.resolve(name), sorted(entity.layers), entity.weight)
+            shown = node and (node["name"], sorted(node["scope"]), node["weight"])
+            assert shown == expected, f"A lookup differs from the model: {shown}, not {expected}"
+            _compare("A lookup", lookup["facts"], self.model.touching(name, scope))
+
+    def check_text(self, predicate, scope=None):
+        reply = self._read("recall", scope, text=predicate)
+        expected = [fact for fact in self.model.visible(scope) if fact.p == predicate]
+        if "index_lag" in reply.get("degraded", ()):
+            found = {view["target"]["iri"] for view in reply["facts"]}
+            expected = [fact for fact in expected if fact.handles & found]
+        _compare("Text recall", reply["facts"], expected)
+
+    def check_note(self, id_, scope=None):
+        """A note's last word is its own, so a search for it finds that note first or not at all."""
+        note = self.model.notes[id_]
+        reply = self._read("search", scope, text=note.content.split()[-1], kinds=["note"])
+        found = {each["id"]: each["text"] for each in reply["results"]}
+        served = {
+            id_: each.content
+            for id_, each in self.model.notes.items()
+            if sees(scope, each) and not each.is_forgotten
+        }
+        assert found.items() <= served.items(), "Search served a note that is gone or hidden."
+        if id_ in served and "index_lag" not in reply.get("degraded", ()):
+            assert id_ in found, f"Search lost the note {note}."
+
+    def check_settled(self):
+        """Once converged: no job has failed, and each change is in the audit exactly once."""
+        assert self.ask("list", kind="job", status="failed")["items"] == []
+        replies = [call.reply for call in self.acknowledged]
+        parts = [part for reply in replies for part in reply.get("decisions", [reply])]
+        told = {part["episode"]["iri"] for part in parts if part.get("episode")}
+        tools = {call.tool for call in self.acknowledged}
+        audited = [
+            episode["id"]
+            for episode in self._pages("audit", "episodes")
+            if episode["tool"] in tools or episode["id"] in told
+        ]
+        assert Counter(audited) == Counter(told), "The audit differs from what was acknowledged."
+
+    def _pages(self, tool, name):
+        page = {"nextCursor": None}
+        while "nextCursor" in page:
+            page = self.ask(tool, limit=100, cursor=page["nextCursor"])
+            yield from page[name]
+
+    def _read(self, tool, scope, **arguments):
+        scope = None if scope is None else sorted(scope)
+        reply = self.ask(tool, scope=scope, detail="detailed", limit=100, **arguments)
+        assert reply["ok"], reply
+        return reply
+
+    def _insist(self, send):
+        for _ in range(_PATIENCE):
+            response = send()
+            reply = response.json
+            assert response.status < 500 or reply["retryable"], reply
+            errors = [each.get("error", {}) for each in reply.get("decisions", ())]
+            if not any(each.get("retryable") for each in (reply, *errors)):
+                return reply
+        raise AssertionError(f"Retrying does not help: {reply}")
+
+    def _send(self, call):
+        call.arguments["requestId"] = f"request-{next(self._numbers)}"
+        call.reply = self.ask(call.tool, **call.arguments)
+        if call.reply["ok"]:
+            self.acknowledged.append(call)
+            self.handles += [h for h in _handles(call.reply) if h not in self.handles]
+        return call
+
+    def _after(self, call):
+        """The model with the call applied. The reply must be the one that the model gives."""
+        tool, arguments, reply = self._in_model_terms(call)
+        model = deepcopy(self.model)
+        if tool is None:
+            return model
+        try:
+            outcome, reason = getattr(model, tool)(**arguments), None
+        except Refused as refusal:
+            outcome, reason = None, refusal.reason
+        assert reply.get("reason") == reason, f"{call} should give {reason or 'ok'}: {reply}"
+        if outcome is None:
+            return self.model
+        handles = _handles(reply)
+        if tool == "withdraw":
+            handles.sort(key=lambda h: [h not in fact.handles for fact in outcome.facts])
+        assert len(handles) == len(outcome.facts), f"{call} changed other facts: {reply}"
+        for fact, handle in zip(outcome.facts, handles, strict=True):
+            if not fact.handles:
+                assert not any(handle in each.handles for each in model.facts), "A reused handle."
+                fact.handles.add(handle)
+            assert handle in fact.handles, f"{call} gave {fact} another handle."
+        if "noop" in reply and all(fact.spike != UNSPECIFIED for fact in self.model.visible()):
+            assert reply["noop"] != outcome.changed, f"{call} is wrong about noop: {reply}"
+        return model
+
+    def _in_model_terms(self, call):
+        tool, reply = call.tool, call.reply
+        arguments = {name: value for name, value in call.arguments.items() if name != "requestId"}
+        if tool == "remember":
+            assert reply["ok"], reply
+            arguments["id"] = reply["notes"][0]["id"]
+        if tool == "review":
+            [asked], [decided] = arguments["decisions"], reply["decisions"]
+            if not decided["applied"]:
+                assert decided["error"]["reason"] == "precondition_failed", decided
+            if not decided["applied"] or asked["decision"] != "accept":
+                return None, {}, reply
+            proposal = self._proposals[asked["id"]]
+            facts = [
+                {"s": each["s"]["name"], "p": each["p"], "o": each["o"]["name"]}
+                for each in proposal["facts"]
+            ]
+            tool, arguments = "write", {"facts": facts, "scope": proposal["scope"]}
+        if arguments.get("scope") is not None:
+            arguments["scope"] = frozenset(arguments["scope"])
+        return tool, arguments, reply
+
+
+def _handles(reply):
+    views = [
+        *(each["target"] for each in reply.get("facts", ())),
+        *([reply["target"]] if "target" in reply else []),
+        *reply.get("withdrawnTargets", ()),
+        *(view for each in reply.get("decisions", ()) for view in each.get("facts", ())),
+    ]
+    return [view["iri"] for view in views]
+
+
+def _outcome(reply):
+    notes = [(each["id"], each["deduplicated"]) for each in reply.get("notes", ())]
+    return reply["ok"], notes, {name: reply.get(name) for name in _OUTCOME}
+
+
+def _identity(view):
+    object_ = view["o"].get("name") or object_of(view["o"])
+    return view["s"]["name"], view["p"], object_, (view["effective"] or {}).get("from")
+
+
+def _compare(what, views, facts):
+    by_handle = {handle: fact for fact in facts for handle in fact.handles}
+    shown = Counter()
+    for view in views:
+        fact = by_handle.get(view["target"]["iri"])
+        identity = _identity(view)
+        spike = UNSPECIFIED if fact and fact.spike == UNSPECIFIED else view["spike"]
+        shown[identity, frozenset(view["scope"]), view["weight"], spike, fact is not None] += 1
+    expected = Counter((f.identity, f.layers, f.weight, f.spike, True) for f in facts)
+    assert shown == expected, (
+        f"{what} differs from the model: it has {[*shown - expected]}, not {[*expected - shown]}"
+    )
