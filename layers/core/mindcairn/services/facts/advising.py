@@ -1,20 +1,30 @@
 """The `review` that comes with a write. It is made from the space as it is, and never stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Self
 
 from mindcairn.domain import advice, limits
 from mindcairn.domain.documents import DocumentKind, Filter, Probe
 from mindcairn.domain.entities import Entity
-from mindcairn.domain.errors import Unavailable
+from mindcairn.domain.errors import MindcairnError, Unavailable
 from mindcairn.domain.graph import Statement, built_ins
-from mindcairn.domain.indexing import kind_facet, scope_facets
+from mindcairn.domain.indexing import scope_facets
 from mindcairn.domain.layers import Scope, is_visible
 from mindcairn.domain.names import Node
 from mindcairn.domain.record_types import ids_of
-from mindcairn.domain.rules.asserting import Asserted
+from mindcairn.domain.rules.asserting import Asserted, Assertion
 from mindcairn.domain.rules.unifying import objection
+from mindcairn.services.app import Call
 from mindcairn.services.backlog import Backlog
-from mindcairn.services.facts.loading import load_more_siblings, load_siblings
+from mindcairn.services.concurrency import together
+from mindcairn.services.facts.loading import (
+    assertion_keys,
+    load_assertions,
+    load_more_siblings,
+    load_siblings,
+)
 from mindcairn.services.reader import Reader
 from mindcairn.shapes import presenting
 from mindcairn.shapes.views import AlternativesView, ReviewView
@@ -22,17 +32,55 @@ from mindcairn.shapes.views import AlternativesView, ReviewView
 _NOMINATED_PER_NAME = 10
 
 
+@dataclass(slots=True)
+class Lookahead:
+    """What advice will need, read while the commit is being made so that it adds no round trip."""
+
+    reader: Reader | None = None
+    near: dict[str, list[Entity]] = field(default_factory=dict)
+    """Entities with names like that of a new one, by its IRI."""
+
+    @classmethod
+    def of(cls, call: Call, assertions: Sequence[Assertion], scope: Scope) -> Self:
+        try:
+            reader, backlog = together(
+                lambda: Reader.open(call.app, call.owner, lambda h: assertion_keys(h, assertions)),
+                lambda: Backlog.read(call.app, call.owner),
+            )
+            nodes = list({node.iri: node for each in assertions for node in each.nodes}.values())
+            known = reader.entities(reader.hasher.entity(node.iri) for node in nodes)
+            new = [node for node, entity in zip(nodes, known, strict=True) if entity is None]
+            near, _ = together(
+                lambda: _near_names(reader, backlog, new, scope),
+                lambda: load_assertions(reader, assertions),
+            )
+        except MindcairnError:
+            return cls()  # It was only a head start. Whatever is wrong, the commit will say.
+        return cls(reader, near)
+
+    def lend_to(self, reader: Reader) -> None:
+        if self.reader and self.reader.hasher == reader.hasher:
+            for key, record in self.reader.records.items():
+                if record is not None:
+                    reader.records.setdefault(key, record)
+            reader.ranges_read |= self.reader.ranges_read
+
+
 def review(
     reader: Reader,
     written: Sequence[tuple[Asserted, Statement]],
     nodes: Sequence[Node],
     scope: Scope,
+    known_near: Mapping[str, list[Entity]] = {},
 ) -> ReviewView:
     new_ids = [id_ for item, _ in written for id_ in item.new_entities]
     new = list(filter(None, reader.entities(new_ids)))
-    merges = advice.merges(new, _near_names(reader, new, scope)) + _taken_aliases(
-        reader, nodes, scope
-    )
+    near = dict(known_near)
+    if unasked := [Node(e.iri, e.name, e.kind) for e in new if e.iri not in near]:
+        with suppress(Unavailable):
+            near |= _near_names(reader, Backlog.read(reader.app, reader.owner), unasked, scope)
+    others = [*built_ins(reader.hasher).values(), *(e for found in near.values() for e in found)]
+    merges = [*advice.merges(new, others), *_taken_aliases(reader, nodes, scope)]
     distinct = {(merge.source.id, merge.target.id): merge for merge in merges}
     return {
         "unify": [presenting.merge(merge) for merge in distinct.values()],
@@ -61,34 +109,29 @@ def _alternatives(
     return found
 
 
-def _near_names(reader: Reader, new: Sequence[Entity], scope: Scope) -> list[Entity]:
-    """Best effort: the write has been committed, and must be acknowledged whatever happens."""
+def _near_names(
+    reader: Reader, backlog: Backlog, new: Sequence[Node], scope: Scope
+) -> dict[str, list[Entity]]:
+    """Best effort: a write must be acknowledged whether or not the index answers."""
     if not new:
-        return []
+        return {}
+    entities, visible = frozenset({DocumentKind.ENTITY}), scope_facets(scope)
     probes = [
         Probe(
-            Filter(
-                frozenset({DocumentKind.ENTITY}),
-                (frozenset({kind_facet(entity)}), *scope_facets(scope)),
-            ),
+            Filter(entities, (frozenset({f"kind:{node.kind}"}), *visible)),
             _NOMINATED_PER_NAME,
-            advice.name_grams(entity.name),
+            advice.name_grams(node.name),
         )
-        for entity in new
+        for node in new
     ]
-    try:
-        refs = Backlog.read(reader.app, reader.owner).newest(Entity.TYPE)
-        answers = reader.app.index.search(reader.owner, probes)
-        for entity, hits in zip(new, answers.hits, strict=True):
+    refs = backlog.newest(Entity.TYPE)
+    with suppress(Unavailable):
+        for node, hits in zip(new, reader.app.index.search(reader.owner, probes).hits, strict=True):
             names = ((hit.document.id, hit.document.hints["name"]) for hit in hits)
-            refs += [
-                ref for ref, name in names if advice.similarity(entity.name, name, entity.kind)
-            ]
-        found = reader.entities({*ids_of(Entity, refs)})
-    except Unavailable:
-        return []
-    near = [entity for entity in found if entity and is_visible(entity.layers, scope)]
-    return [*built_ins(reader.hasher).values(), *near]
+            refs += [ref for ref, name in names if advice.similarity(node.name, name, node.kind)]
+    found = filter(None, reader.entities({*ids_of(Entity, refs)}))
+    near = [entity for entity in found if is_visible(entity.layers, scope)]
+    return {n.iri: [e for e in near if advice.similarity(n.name, e.name, n.kind)] for n in new}
 
 
 def _taken_aliases(reader: Reader, nodes: Sequence[Node], scope: Scope) -> list[advice.Merge]:

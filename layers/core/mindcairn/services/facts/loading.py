@@ -29,6 +29,13 @@ def assertion_keys(hasher: Hasher, assertions: Sequence[Assertion]) -> list[Key[
     return [Entity.key_of(id_) for id_ in node_ids(hasher, nodes)]
 
 
+def load_identities(reader: Reader, assertions: Sequence[Assertion]) -> None:
+    """The least that asserting needs. Only a dispute is about the other values of a fact."""
+    reader.entities(node_ids(reader.hasher, (node for each in assertions for node in each.nodes)))
+    reader.fetch(key for each in assertions for key in _identity_keys(reader.graph, each))
+    load_assertions(reader, [each for each in assertions if each.contradicts])
+
+
 def load_assertions(reader: Reader, assertions: Sequence[Assertion]) -> None:
     """The entities; then the facts that may be there already, and other values beside them."""
     graph = reader.graph

@@ -1,14 +1,16 @@
 """`write`: asserts facts."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from mindcairn.domain.layers import Scope
 from mindcairn.domain.rules import asserting
 from mindcairn.domain.rules.asserting import Assertion, Written
 from mindcairn.services.app import Call
+from mindcairn.services.concurrency import together
 from mindcairn.services.facts import replies
-from mindcairn.services.facts.advising import review
-from mindcairn.services.facts.loading import assertion_keys, load_assertions
+from mindcairn.services.facts.advising import Lookahead, review
+from mindcairn.services.facts.loading import assertion_keys, load_identities
 from mindcairn.services.mutation import Decide, Done, Intent, mutate
 from mindcairn.services.reader import Reader
 from mindcairn.services.screening import refuse_credentials, texts_of
@@ -19,31 +21,32 @@ from mindcairn.shapes.presenting import fact_handle, node_handle
 def write(call: Call, arguments: WriteArguments) -> WriteReply:
     scope = call.scope(arguments)
     assertions = [fact.assertion for fact in arguments.facts]
-    done = mutate(
-        Intent.of(call, "write", arguments),
-        Written,
-        lambda reader: _plan(reader, assertions, scope),
-        first=lambda hasher: assertion_keys(hasher, assertions),
+    intent = Intent.of(call, "write", arguments)
+    plan = partial(_plan, assertions=assertions, scope=scope)
+    done, ahead = together(
+        lambda: mutate(intent, Written, plan, lambda hasher: assertion_keys(hasher, assertions)),
+        lambda: Lookahead.of(call, assertions, scope),
     )
-    return _present(done, arguments, assertions, scope)
+    return _present(done, ahead, arguments, scope)
 
 
 def _plan(reader: Reader, assertions: Sequence[Assertion], scope: Scope) -> Decide[Written]:
     texts = (text for assertion in assertions for text in texts_of(assertion))
     refuse_credentials(reader.space.settings, "facts", texts)
-    load_assertions(reader, assertions)
+    load_identities(reader, assertions)
     return lambda draft: asserting.write(draft, assertions, scope)
 
 
 def _present(
-    done: Done[Written], arguments: WriteArguments, assertions: list[Assertion], scope: Scope
+    done: Done[Written], ahead: Lookahead, arguments: WriteArguments, scope: Scope
 ) -> WriteReply:
     reply = replies.receipt(WriteReply, done, arguments, scope)
     written = replies.stated(done.reader, done.outcome.items)
     if written is None:
         return {**reply, "erased": True}
-    nodes = [node for assertion in assertions for node in assertion.nodes]
-    advice = review(done.reader, written, nodes, scope)
+    nodes = [node for fact in arguments.facts for node in fact.assertion.nodes]
+    ahead.lend_to(done.reader)
+    advice = review(done.reader, written, nodes, scope, ahead.near)
     if arguments.is_detailed or replies.has_advice(advice):
         reply["review"] = advice
     if arguments.is_detailed:

@@ -1,0 +1,65 @@
+"""The counts that docs/performance.md publishes: warm, with a settled index and no aliases."""
+
+import pytest
+
+from tests.support.meter import Meter
+from tests.support.service import fact, literal
+
+
+@pytest.fixture
+def meter(memory, monkeypatch):
+    memory.write(facts=[fact("Orion", "uses", f"Tool {name}") for name in "abcdefghijkl"])
+    memory.write(facts=[fact(f"Tool {name}", "ownedBy", f"Team {name}") for name in "abcdefghijkl"])
+    turns = [{"content": f"Pallet {n} went to the depot.", "speaker": "Ana"} for n in range(15)]
+    memory.remember(notes=turns, conversation="c")
+    memory.remember(notes=[{"content": f"Invoice {n} is overdue."} for n in range(15)])
+    memory.settle()
+    with Meter(memory.service.app).installed(monkeypatch) as meter:
+        yield meter
+
+
+def many(count):
+    return [fact(f"Service {n}", "needs", f"Library {n}") for n in range(count)]
+
+
+# A call, and its most round trips, read units and write units.
+CALLS = {
+    "write one": ("write", {"facts": [fact("Orion", "uses", "Redis")]}, 3, 99, 99),
+    "write twenty": ("write", {"facts": many(20)}, 3, 999, 999),
+    "remember": ("remember", {"content": "The standup moved."}, 2, 99, 99),
+    "lookup": ("recall", {"iris": ["Orion"], "limit": 10}, 3, 99, 0),
+    "recall by text": ("recall", {"text": "tool", "limit": 10}, 3, 99, 0),
+    "search notes": ("search", {"text": "which invoice is late"}, 3, 40, 0),
+    "search turns": ("search", {"text": "where did the pallets go"}, 4, 40, 0),
+    "search facts": ("search", {"text": "which tools does Orion rely on"}, 4, 40, 0),
+    "around one hop": ("recall", {"around": "Orion"}, 3, 99, 0),
+    "around two hops": ("recall", {"around": "Orion", "depth": 2}, 5, 999, 0),
+}
+
+
+def test_each_call_stays_within_its_counts(memory, meter):
+    """Units include the background work that a call causes."""
+    exceeded = {}
+    for name, (tool, arguments, *most) in CALLS.items():
+        meter.reset()
+        memory.call(tool, **arguments)
+        round_trips = meter.round_trips
+        memory.settle()
+        counts = round_trips, meter.reads, meter.writes
+        print(name, *counts)
+        if any(count > limit for count, limit in zip(counts, most, strict=True)):
+            exceeded[name] = counts
+    assert exceeded == {}
+
+
+def test_a_page_costs_the_same_however_many_facts_an_entity_has(memory, meter):
+    def cost_of_a_page(entity, facts):
+        for start in range(0, facts, 20):
+            memory.write(
+                facts=[fact(entity, "has", literal(f"{n:04}")) for n in range(start, start + 20)]
+            )
+        meter.reset()
+        memory.recall(iris=[entity])
+        return meter.round_trips, meter.reads
+
+    assert cost_of_a_page("Small", 40) == cost_of_a_page("Large", 200)

@@ -1,0 +1,104 @@
+"""Counts what AWS would bill and what a caller would wait for, exactly and with no clock."""
+
+import json
+import math
+from contextlib import contextmanager
+
+from mindcairn.services import concurrency
+
+
+class Meter:
+    """Round trips are the longest chain of calls that wait for one another."""
+
+    def __init__(self, app):
+        self._app = app
+        self._sizes = {}
+        self.reset()
+
+    def reset(self):
+        self.round_trips = self.reads = self.writes = 0
+
+    @contextmanager
+    def installed(self, monkeypatch):
+        monkeypatch.setattr(concurrency, "ThreadPoolExecutor", lambda _: _Beside(self))
+        search = self._app.index.search
+        monkeypatch.setattr(self._app.index, "search", lambda *a: self._step() or search(*a))
+        events = self._app.store._client.meta.events
+        handlers = {"before-call": self._on_request, "after-call": self._on_reply}
+        for name, handler in handlers.items():
+            events.register(name, handler)
+        yield self
+        for name, handler in handlers.items():
+            events.unregister(name, handler)
+
+    def _step(self):
+        self.round_trips += 1
+
+    def _on_request(self, params, context, **_):
+        # One request in fifty also counts the tenant's usage.
+        if b"##USAGE" not in params["body"]:
+            self._step()
+            context["request"] = json.loads(params["body"])
+
+    def _on_reply(self, model, parsed, context, **_):
+        request = context.get("request")
+        match request and model.name:
+            case None:
+                pass
+            case "Query":
+                self.reads += _units(sum(map(_size, parsed["Items"])), 4096)
+            case "BatchGetItem":
+                [asked], [found] = request["RequestItems"].values(), parsed["Responses"].values()
+                missing = len(asked["Keys"]) - len(found)
+                self.reads += missing + sum(_units(_size(item), 4096) for item in found)
+            case "BatchWriteItem":
+                [requests] = request["RequestItems"].values()
+                self.writes += sum(self._write(*each.items()) for each in requests)
+            case "TransactWriteItems":
+                self.writes += sum(
+                    self._write(*each.items(), times=2) for each in request["TransactItems"]
+                )
+            case name:
+                self.writes += self._write((name, request))
+
+    def _write(self, action, times=1):
+        """By the larger of the item's old and new size; and one more for each change to the GSI."""
+        verb, request = action
+        item = request.get("Item") or request["Key"]
+        key = item["pk"]["S"], item["sk"]["S"]
+        old_size, old_due = self._sizes.get(key, (0, None))
+        size = _size(item) + _size(request.get("ExpressionAttributeValues", {}))
+        due = item.get("dueAt")
+        self._sizes[key] = (0, None) if verb.startswith("Delete") else (max(size, old_size), due)
+        indexed = 0 if due == old_due else bool(due) + bool(old_due)
+        return times * _units(max(size, old_size), 1024) + indexed
+
+
+class _Beside:
+    """Stands in for a thread pool: runs its calls in turn, and counts them as side by side."""
+
+    def __init__(self, meter):
+        self._meter = meter
+        self._ends = []
+
+    def __enter__(self):
+        return self
+
+    def map(self, function, items):
+        start, results = self._meter.round_trips, []
+        for item in items:
+            results.append(function(item))
+            self._ends.append(self._meter.round_trips)
+            self._meter.round_trips = start
+        return results
+
+    def __exit__(self, *_):
+        self._meter.round_trips = max([self._meter.round_trips, *self._ends])
+
+
+def _size(item):
+    return sum(len(name) + len(str(*value.values()).encode()) for name, value in item.items())
+
+
+def _units(size, unit):
+    return max(math.ceil(size / unit), 1)
