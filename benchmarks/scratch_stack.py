@@ -69,7 +69,7 @@ class DevProcess:
 
     def settle(self, space: str) -> None:
         """Waits for the space's background work."""
-        for _ in _polls(f"the space {space} to settle"):
+        for _ in polls(f"the space {space} to settle"):
             if not self.ask("GET", f"/v1/spaces/{space}")["pending"]:
                 return
 
@@ -79,7 +79,7 @@ class DevProcess:
         self.process.wait()
 
     def _connection(self) -> dict[str, Any]:
-        for _ in _polls("`mindcairn dev` to start"):
+        for _ in polls("`mindcairn dev` to start"):
             if connection := DataFolder(self.data).read(CONNECTION):
                 return connection
             if self.process.poll() is not None:
@@ -97,7 +97,7 @@ def scratch_stack(flags: Sequence[str] = ()) -> Iterator[DevProcess]:
         yield stack
 
 
-def _polls(awaited: str) -> Iterator[None]:
+def polls(awaited: str) -> Iterator[None]:
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         yield

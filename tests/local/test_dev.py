@@ -13,7 +13,7 @@ from threading import Semaphore
 import httpx
 import pytest
 
-from benchmarks.scratch_stack import COMMAND
+from benchmarks.scratch_stack import COMMAND, polls
 from tests.support.dev import user_environment
 from tests.support.loopback import loopback_server
 from tests.support.service import fact, literal, objects
@@ -129,6 +129,23 @@ def test_every_acknowledged_write_survives_kill_9(start_dev):
     assert objects(second.call("load", "recall", text=acknowledged[-1])) == [acknowledged[-1]] * 2
     second.process.send_signal(signal.SIGINT)
     assert (second.process.wait(), "Traceback" in second.output) == (0, False)
+
+
+def test_an_index_that_is_lost_is_rebuilt_from_the_table(start_dev):
+    first = start_dev()
+    first.call("s", "write", facts=[fact("Orion", "uses", "Redis")])
+    first.settle("s")
+    assert "rebuilt" not in first.output
+    first.close()
+    for path in first.data.glob("index.sqlite*"):
+        path.unlink()
+
+    second = start_dev()
+    for _ in polls("the index to be rebuilt"):
+        if found := objects(second.call("s", "recall", text="Orion")):
+            break
+    assert found == ["Redis"]
+    assert "rebuilt" in second.output
 
 
 def test_it_keeps_to_itself_whatever_the_environment_holds(start_dev, tmp_path):

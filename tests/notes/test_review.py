@@ -246,3 +246,18 @@ def test_an_author_cannot_accept_their_own_claim_however_many_made_it_first(memo
     [proposal] = proposed(memory, "Orion depends on Kafka.")
     decisions = [{"id": proposal["id"], "decision": "accept"}]
     assert memory.refusal("review", decisions=decisions) == "forbidden"
+
+
+def test_under_enforce_moving_and_merging_wait_for_review_too(memory):
+    handle = memory.add("Orion", "uses", "Postgres")
+    memory.add("PG", "runsOn", "RDS")
+    memory.configure(governance="enforce")
+    replies = [
+        memory.unify(source="PG", target="Postgres"),
+        memory.place(edits=[{"target": handle, "add": ["ops"]}]),
+    ]
+    assert objects(memory.lookup("Postgres", scope=[])) == ["Postgres"]
+    assert memory.refusal("unify", source="Nobody", target="PG") == "precondition_failed"
+    for reply in replies:
+        decide(memory.as_role("reviewer"), reply["proposal"], "accept")
+    assert objects(memory.lookup("Postgres", scope=[])) == ["RDS"]

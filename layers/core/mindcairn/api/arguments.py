@@ -51,6 +51,8 @@ def _repair(value: Any, schema: Schema, depth: int) -> Any:
     if isinstance(value, list | dict) and depth > limits.JSON_DEPTH:
         raise InvalidInput(_TOO_DEEP)
     if isinstance(value, list):
+        if len(value) > schema.get("maxItems", len(value)):
+            return value  # It will be refused, so its items are not worth the time.
         return [_repair(item, schema.get("items", {}), depth + 1) for item in value]
     if not isinstance(value, dict):
         return value

@@ -3,7 +3,6 @@
 from mindcairn.domain import errors
 from mindcairn.domain.errors import MindcairnError
 from mindcairn.services.diagnostics import log_unexpected
-from mindcairn.shapes.presenting import envelope as envelope
 
 STATUSES: dict[type[MindcairnError], int] = {
     errors.InvalidInput: 400,

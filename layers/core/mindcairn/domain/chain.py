@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from mindcairn.domain import erasures
 from mindcairn.domain.episodes import EPISODE_LIST, Episode
 from mindcairn.domain.instants import sortable
 from mindcairn.domain.outbox import directory
@@ -84,13 +83,3 @@ def removals(episode: Episode) -> Iterable[Pointer]:
 def removals_of(ref: str) -> Range[Pointer]:
     """Latest first."""
     return Range(REMOVALS.partition, f"{ref}#", descending=True)
-
-
-RECORD_TYPES: list[type[Record]] = [
-    Block,
-    Seal,
-    erasures.ErasureJob,
-    erasures.LastUse,
-    erasures.Reminder,
-    erasures.Remnant,
-]

@@ -169,6 +169,11 @@ class Fact(Audited):
     def author(self) -> Author:
         return self.changes[0].author
 
+    @property
+    def is_outright(self) -> bool:
+        """A key has asserted it, so it does not rest on its sources alone."""
+        return any(step.tool in ("write", "revise") and step.left is None for step in self.changes)
+
     def layers_at(self, instant: int) -> Layers:
         layers = GLOBAL
         for change in self.changes:

@@ -97,6 +97,3 @@ def entries(scan: str) -> Range[Entry]:
 
 def shortlists(scan: str) -> Range[Shortlist]:
     return Range(SCANS, f"{scan}#S#")
-
-
-RECORD_TYPES: list[type[Record]] = [Entry, Report, Shortlist]

@@ -36,6 +36,3 @@ class Restore(Record):
     @property
     def key(self) -> Key[Self]:
         return Key(IMPORTS.partition, "RESTORE")
-
-
-RECORD_TYPES: list[type[Record]] = [Arrival, Restore]

@@ -12,6 +12,7 @@ from mindcairn.domain.graph import Statement
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.instants import MICROSECOND, SECOND
 from mindcairn.domain.layers import Layers, Scope
+from mindcairn.domain.names import Kind
 from mindcairn.domain.notes import Note, chunks
 from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.ranking.calendar import MONTHS
@@ -81,8 +82,8 @@ def turn_facet(note_id: str) -> str:
     return f"turn:{note_id}"
 
 
-def kind_facet(entity: Entity) -> str:
-    return f"kind:{entity.kind}"
+def kind_facet(kind: Kind) -> str:
+    return f"kind:{kind}"
 
 
 def fact_entry(statement: Statement, fact_id: str) -> Entry:
@@ -171,7 +172,7 @@ def entity_entry(entity: Entity) -> Entry:
             "context": name_grams(entity.name),
         },
         facets=[
-            kind_facet(entity),
+            kind_facet(entity.kind),
             *layer_facets(entity.layers),
             *([ALIASED] if len(names) > 1 else []),
         ],

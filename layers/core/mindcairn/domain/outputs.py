@@ -85,6 +85,3 @@ def split(id_: str, text: str, command: str | None, expires_at: int) -> tuple[Ou
 
 def count_lines(text: str) -> int:
     return text.count("\n") + (text[-1:] not in ("", "\n"))
-
-
-RECORD_TYPES: list[type[Record]] = [Chunk, Output]

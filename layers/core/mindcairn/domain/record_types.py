@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from typing import Final
 
-from mindcairn.domain import chain, findings, imports, outputs
+from mindcairn.domain.chain import Block, Seal
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
+from mindcairn.domain.erasures import ErasureJob, LastUse, Reminder, Remnant
 from mindcairn.domain.facts import Fact
+from mindcairn.domain.findings import Entry, Report, Shortlist
+from mindcairn.domain.imports import Arrival, Restore
 from mindcairn.domain.jobs import Job
 from mindcairn.domain.notes import Harvest, Note, Topic
 from mindcairn.domain.outbox import OutboxItem
+from mindcairn.domain.outputs import Chunk, Output
 from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.records import Key, Pointer, Record, Tracked
 from mindcairn.domain.spaces import Space
@@ -20,12 +24,19 @@ from mindcairn.domain.usage import Tally
 FORMAT_VERSION: Final = 1
 
 _TRACKED: list[type[Tracked]] = [Entity, Episode, Fact, Note, Proposal, Space, Trail]
-_OTHERS: list[type[Record]] = [ApiKey, Harvest, Job, OutboxItem, Pointer, Tally, Tenant, Topic]
-
-_MORE = [*chain.RECORD_TYPES, *findings.RECORD_TYPES, *imports.RECORD_TYPES, *outputs.RECORD_TYPES]
+_OTHERS: list[type[Record]] = [
+    *(ApiKey, Tally, Tenant),
+    *(Job, OutboxItem, Pointer),
+    *(Harvest, Topic),
+    *(Block, Seal),
+    *(ErasureJob, LastUse, Reminder, Remnant),
+    *(Entry, Report, Shortlist),
+    *(Arrival, Restore),
+    *(Chunk, Output),
+]
 
 TRACKED_TYPES: Final = {each.TYPE: each for each in _TRACKED}
-RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS, *_MORE)}
+RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS)}
 
 
 def split_ref(ref: str) -> tuple[str, str]:

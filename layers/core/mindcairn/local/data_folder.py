@@ -15,6 +15,7 @@ from mindcairn.domain.errors import Conflict, InvalidInput
 DEFAULT_FOLDER = Path(".mindcairn")
 CONNECTION = "connection.json"
 KEYS = "keys.json"
+INDEX = "index.json"
 OPERATOR = "operator.json"
 
 

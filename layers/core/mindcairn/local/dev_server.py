@@ -1,6 +1,7 @@
 """`mindcairn dev`: the local stack on a port, with a tenant and keys ready to use."""
 
 import os
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -8,16 +9,18 @@ from dataclasses import dataclass, replace
 
 import uvicorn
 
+from mindcairn import wiring
 from mindcairn.domain.access import EVERY_SPACE, Role
 from mindcairn.domain.errors import Conflict, Unauthenticated
 from mindcairn.domain.owner import Owner
 from mindcairn.domain.tenants import Token
-from mindcairn.local.data_folder import CONNECTION, KEYS, OPERATOR, DataFolder
+from mindcairn.local.data_folder import CONNECTION, INDEX, KEYS, OPERATOR, DataFolder
 from mindcairn.local.embedding_model import MODEL, EmbeddingModel
-from mindcairn.local.stack import LocalStack
+from mindcairn.local.stack import EMBEDDED_INDEX, LocalStack
 from mindcairn.services.admin.keys import authenticate, mint_key
-from mindcairn.services.admin.tenants import DEFAULT_SPACE, create_tenant
+from mindcairn.services.admin.tenants import DEFAULT_SPACE, create_tenant, list_tenants
 from mindcairn.services.app import App
+from mindcairn.services.reindexing import start_rebuild
 
 TENANT = "local"
 
@@ -39,7 +42,17 @@ def serve(
 ) -> None:
     """Runs until it is interrupted, in a folder and on a port that have been claimed."""
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    with closing(LocalStack(folder.path, model=_model(say), opensearch=opensearch)) as stack:
+    index = folder.read(INDEX)
+    is_index_lost = not opensearch and not (folder.path / EMBEDDED_INDEX).exists()
+    # Every local stack has the same tenant, so those that share a server need an index each.
+    name = index.get("name") or f"mindcairn-{secrets.token_hex(4)}"
+    stack = LocalStack(folder.path, model=_model(say), opensearch=opensearch, index_name=name)
+    with closing(stack):
+        wanted = {"name": name, "server": opensearch, "model": _model_name()}
+        if (index != wanted or is_index_lost) and list_tenants(stack.app):
+            say("The index or the embedding model has changed, so the index is being rebuilt.")
+            start_rebuild(stack.app)
+        folder.write(INDEX, wanted)
         ready = Ready(url, *_keys(stack.app, folder))
         backstage = stack.backstage
         operator = {"endpoint": backstage.url, "password": backstage.password}
@@ -63,6 +76,11 @@ def _model(say: Callable[[str], object]) -> EmbeddingModel | None:
     if model is None:
         say("The embedding model could not be downloaded, so search is by keyword only.")
     return model
+
+
+def _model_name() -> str | None:
+    config = wiring.config()
+    return config.embedding_url and f"{config.embedding_model} {config.embedding_dimensions or ''}"
 
 
 def _keys(app: App, folder: DataFolder) -> tuple[str, str]:

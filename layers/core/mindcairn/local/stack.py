@@ -12,16 +12,24 @@ from mindcairn.local.gateway import Gateway
 from mindcairn.local.pumps import Pumps
 from mindcairn.local.template import Template
 
+EMBEDDED_INDEX = "index.sqlite"
+
 
 class LocalStack:
     def __init__(
-        self, data: Path, *, model: EmbeddingModel | None = None, opensearch: str | None = None
+        self,
+        data: Path,
+        *,
+        model: EmbeddingModel | None = None,
+        opensearch: str | None = None,
+        index_name: str = "mindcairn",
     ) -> None:
         self.template = Template()
         self.emulator = Emulator(self.template, data / "table.sqlite")
         self.backstage = Backstage(self.emulator, model)
         self.variables = self.template.environment(self.emulator.references) | {
-            "MINDCAIRN_SEARCH_URL": opensearch or f"sqlite:{data / 'index.sqlite'}"
+            "MINDCAIRN_SEARCH_URL": opensearch or f"sqlite:{data / EMBEDDED_INDEX}",
+            "MINDCAIRN_SEARCH_INDEX": index_name,
         }
         provider = {
             "MINDCAIRN_EMBEDDING_URL": f"{self.backstage.url}/v1",

@@ -27,7 +27,7 @@ _ATTEMPTS = 40
 _SECONDS = 18  # Leaves room inside the gateway's 30.
 
 PROPOSE = "propose"
-_GOVERNED = frozenset({"write", "revise", "withdraw"})
+_GOVERNED = frozenset({"write", "revise", "withdraw", "place", "unify"})
 
 Decide = Callable[[Draft], T]
 # Loads all that a decision needs, and gives back the pure function that makes it.

@@ -11,7 +11,7 @@ from mindcairn.services.diagnostics import log_unexpected
 from mindcairn.services.erasure.job import erase_step
 from mindcairn.services.erasure.tenants import DELETE_TENANT_JOB, delete_tenant_step
 from mindcairn.services.indexer import EMBED_JOB, embed_again
-from mindcairn.services.integrity import scanning
+from mindcairn.services.integrity.scanning import SCAN_JOB, scan_step
 from mindcairn.services.jobs import requeue, save_job
 from mindcairn.services.notes.extraction import process_notes
 from mindcairn.services.notes.status import NOTE_JOB
@@ -21,13 +21,13 @@ from mindcairn.services.use import unattended
 
 # A step must be safe to repeat. It gives back the job processed, or advanced to its next step.
 STEPS: Mapping[str, Callable[[Reader, Job], Job]] = {
-    **scanning.STEPS,
     DELETE_TENANT_JOB: delete_tenant_step,
     ERASE: erase_step,
     EMBED_JOB: embed_again,
     NOTE_JOB: process_notes,
     REBUILD_JOB: rebuild_step,
     REINDEX_JOB: reindex_step,
+    SCAN_JOB: scan_step,
 }
 
 

@@ -23,7 +23,6 @@ from mindcairn.domain.spaces import Space
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*|\p{{So}}")
-_OUTRIGHT = frozenset({"write", "revise"})
 
 
 def fact_mark(hasher: Hasher, address: Address) -> str:
@@ -111,8 +110,7 @@ class Eraser:
         kept = tuple(each for each in fact.sources if not self._takes_quote(each.note))
         if kept == fact.sources:
             return fact
-        is_outright = any(step.tool in _OUTRIGHT and step.left is None for step in fact.changes)
-        return replace(fact, sources=kept) if kept or is_outright else None
+        return replace(fact, sources=kept) if kept or fact.is_outright else None
 
     def _proposal(self, proposal: Proposal) -> Proposal | None:
         action, decision = proposal.action, proposal.decision

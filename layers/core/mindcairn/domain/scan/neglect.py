@@ -19,7 +19,6 @@ from mindcairn.domain.undo.traces import UNDO
 
 _TIME_TO_ACT = 30 * DAY
 _CLOSED = frozenset({"done", "closed", "completed", "cancelled", "canceled", "superseded"})
-_OUTRIGHT = frozenset({"write", "revise"})
 
 
 def drift(survey: Survey) -> Iterator[Finding]:
@@ -121,8 +120,7 @@ def forgotten_evidence(survey: Survey) -> Iterator[Finding]:
     for fact in survey.current:
         notes = survey.notes_behind(fact)
         is_vouched_for = any(
-            any(source.note is None for source in twin.sources)
-            or any(step.tool in _OUTRIGHT and step.left is None for step in twin.changes)
+            any(source.note is None for source in twin.sources) or twin.is_outright
             for twin in fact.twins
         )
         if notes and not is_vouched_for and all(note.forgotten_at for note in notes):

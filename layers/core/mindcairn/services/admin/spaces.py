@@ -7,7 +7,7 @@ from mindcairn.domain.documents import Census, DocumentKind, Filter
 from mindcairn.domain.draft import Draft
 from mindcairn.domain.erasures import LastUse
 from mindcairn.domain.errors import InvalidInput, NotFound, Unavailable
-from mindcairn.domain.indexing import FIRST_CHUNK
+from mindcairn.domain.indexing import FIRST_CHUNK, kind_facet
 from mindcairn.domain.instants import format_instant
 from mindcairn.domain.jobs import Status, jobs_with
 from mindcairn.domain.names import Kind
@@ -35,7 +35,7 @@ _MOST_COUNTED = 10_000
 _COUNTED = {
     "facts": Filter(frozenset({DocumentKind.FACT})),
     "notes": Filter(frozenset({DocumentKind.NOTE}), (frozenset({FIRST_CHUNK}),)),
-    "entities": Filter(frozenset({DocumentKind.ENTITY}), (frozenset({f"kind:{Kind.ELEMENT}"}),)),
+    "entities": Filter(frozenset({DocumentKind.ENTITY}), (frozenset({kind_facet(Kind.ELEMENT)}),)),
 }
 
 

@@ -10,7 +10,7 @@ from mindcairn.domain.documents import DocumentKind, Filter, Probe
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.errors import MindcairnError, Unavailable
 from mindcairn.domain.graph import Statement, built_ins
-from mindcairn.domain.indexing import scope_facets
+from mindcairn.domain.indexing import kind_facet, scope_facets
 from mindcairn.domain.layers import Scope, is_visible
 from mindcairn.domain.names import Node
 from mindcairn.domain.record_types import ids_of
@@ -118,7 +118,7 @@ def _near_names(
     entities, visible = frozenset({DocumentKind.ENTITY}), scope_facets(scope)
     probes = [
         Probe(
-            Filter(entities, (frozenset({f"kind:{node.kind}"}), *visible)),
+            Filter(entities, (frozenset({kind_facet(node.kind)}), *visible)),
             _NOMINATED_PER_NAME,
             advice.name_grams(node.name),
         )

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -167,6 +167,3 @@ def _file(reader: Reader, resolutions: Sequence[Resolution]) -> list[str]:
         return lambda draft: [proposing.file(draft, each, Evidence(SCANNER)) for each in actions]
 
     return mutate(Intent(reader.app, reader.owner, SCANNER, SCAN_JOB), list[str], plan).outcome
-
-
-STEPS: dict[str, Callable[[Reader, Job], Job]] = {SCAN_JOB: scan_step}

@@ -37,6 +37,8 @@ def survey_of(space: Reader, refs: Sequence[str]) -> tuple[Reader, Survey]:
 
 
 def run_rules(reader: Reader, survey: Survey, names: Sequence[str]) -> Found:
+    if reader.space.erasures:  # What they hide is still stored, and its pointers would look stray.
+        names = [name for name in names if not RULES[name].is_about_storage]
     found = _run(reader, survey, names)
     # Reads are no snapshot, so a commit between two of them can look like a fault. It does so once.
     suspects = {name for name, _ in found if RULES[name].is_about_storage}
