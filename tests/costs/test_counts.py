@@ -24,16 +24,16 @@ def many(count):
 
 # A call, and its most round trips, read units and write units.
 CALLS = {
-    "write one": ("write", {"facts": [fact("Orion", "uses", "Redis")]}, 3, 99, 99),
-    "write twenty": ("write", {"facts": many(20)}, 3, 999, 999),
-    "remember": ("remember", {"content": "The standup moved."}, 2, 99, 99),
-    "lookup": ("recall", {"iris": ["Orion"], "limit": 10}, 3, 99, 0),
-    "recall by text": ("recall", {"text": "tool", "limit": 10}, 3, 99, 0),
+    "write one": ("write", {"facts": [fact("Orion", "uses", "Redis")]}, 3, 40, 25),
+    "write twenty": ("write", {"facts": many(20)}, 3, 170, 300),
+    "remember": ("remember", {"content": "The standup moved."}, 2, 20, 30),
+    "lookup": ("recall", {"iris": ["Orion"], "limit": 10}, 3, 20, 0),
+    "recall by text": ("recall", {"text": "tool", "limit": 10}, 3, 40, 0),
     "search notes": ("search", {"text": "which invoice is late"}, 3, 40, 0),
     "search turns": ("search", {"text": "where did the pallets go"}, 4, 40, 0),
     "search facts": ("search", {"text": "which tools does Orion rely on"}, 4, 40, 0),
-    "around one hop": ("recall", {"around": "Orion"}, 3, 99, 0),
-    "around two hops": ("recall", {"around": "Orion", "depth": 2}, 5, 999, 0),
+    "around one hop": ("recall", {"around": "Orion"}, 3, 25, 0),
+    "around two hops": ("recall", {"around": "Orion", "depth": 2}, 5, 70, 0),
 }
 
 
@@ -46,7 +46,7 @@ def test_each_call_stays_within_its_counts(memory, meter):
         round_trips = meter.round_trips
         memory.settle()
         counts = round_trips, meter.reads, meter.writes
-        print(name, *counts)
+        print(f"| {name} | {round_trips} | {meter.reads} | {meter.writes} |")
         if any(count > limit for count, limit in zip(counts, most, strict=True)):
             exceeded[name] = counts
     assert exceeded == {}

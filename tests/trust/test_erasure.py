@@ -286,3 +286,13 @@ def test_erase_refuses_what_it_cannot_do(memory):
     assert memory.as_role("reviewer").refusal("erase", fact=handle) == "forbidden"
     assert memory.erase(space=True, dryRun=True)["wouldErase"]["facts"] == 1
     assert objects(memory.lookup("Ana")) == ["Tea"]
+
+
+def test_an_export_leaves_out_what_is_being_erased(memory, word):
+    memory.add("Ana", "likes", "Tea")
+    memory.erase(fact=memory.add("Ana", "pin", literal(word)))
+
+    exported = json.dumps(memory.export())
+
+    assert "Tea" in exported
+    assert word not in exported

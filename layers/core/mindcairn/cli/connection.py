@@ -46,10 +46,4 @@ def open_memory(
 
 
 def _own_space(memory: Mindcairn) -> str:
-    """The MCP endpoint lists the resources of the key's default space, and so names it."""
-    listing = memory.request(
-        "POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "resources/list"}
-    )
-    for resource in listing.get("result", {}).get("resources", ()):
-        return str(resource["_meta"]["space"])
-    return "default"
+    return str(memory.request("GET", "/v1/spaces?limit=1")["defaultSpace"] or "default")

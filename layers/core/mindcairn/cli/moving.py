@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-from mindcairn.cli import saving, sending
+from mindcairn.cli import saving, sending, terminal
 from mindcairn.cli.formats.detection import READERS, Format, detect
 from mindcairn.cli.formats.files import Entries, Entry, Json, TextFile
 from mindcairn.cli.vault.pages import read_vault
@@ -81,7 +81,7 @@ def import_file(memory: Mindcairn, path: Path, forced: str | None, options: Opti
 
     total = sending.check(entries(), sending.status(memory))
     for warning in sorted(file.warnings):
-        print(f"mindcairn: {warning}", file=sys.stderr)
+        terminal.warn(warning)
     with _progress("Importing", total) as advance:
         sound = (each for each in entries() if isinstance(each, Entry))
         tally = sending.send(memory, sound, dry_run=options.dry_run, advance=advance)

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from mindcairn.cli import terminal
 from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
 from mindcairn.domain.errors import InvalidInput
 
@@ -50,7 +51,8 @@ def export(
             report, words = moving.export_vault(memory, path)
         else:
             report, words = moving.export_lines(memory, path, resume=resume, dry_run=dry_run)
-    typer.echo(json.dumps(report) if as_json else words, err=path is None and not dry_run)
+    told = json.dumps(report) if as_json else terminal.inert(words)
+    typer.echo(told, err=path is None and not dry_run)
 
 
 @app.command("import")
@@ -101,7 +103,7 @@ def import_(
             report, words = moving.import_vault(memory, path, name, exclude or (), options)
         else:
             report, words = moving.import_file(memory, path, format_, options)
-    typer.echo(json.dumps(report) if as_json else words)
+    typer.echo(json.dumps(report) if as_json else terminal.inert(words))
 
 
 def _known(encoding: str) -> str:

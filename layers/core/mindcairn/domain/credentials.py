@@ -41,11 +41,9 @@ _SHAPES = {
     "a bearer token": r"(?i:bearer) (?=[\w.~+/-]{0,40}\d)(?<secret>[A-Za-z0-9_.~+/-]{32,})",
     "a password in a URL": r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,128}:(?<secret>[^\s/@]{1,256})@\w",
 }
-_PATTERNS = {
-    kind: regex.compile(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()
-}
+PATTERNS = {kind: regex.compile(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()}
 
-_PLACEHOLDER = regex.compile(
+PLACEHOLDER = regex.compile(
     r"""(?ix)
       example | placeholder | redacted | changeme | x{6} | ^(.)\1*$ | ^(?:your|my)[_-]
     | ^(?:your|my|db|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)$
@@ -56,7 +54,7 @@ _PLACEHOLDER = regex.compile(
 
 def find_credential(text: str) -> str | None:
     """The kind of a credential that the text holds, worded to fit in a sentence."""
-    for kind, pattern in _PATTERNS.items():
-        if any(not _PLACEHOLDER.search(match["secret"]) for match in pattern.finditer(text)):
+    for kind, pattern in PATTERNS.items():
+        if any(not PLACEHOLDER.search(match["secret"]) for match in pattern.finditer(text)):
             return kind
     return None

@@ -172,7 +172,8 @@ class Fact(Audited):
     @property
     def is_outright(self) -> bool:
         """A key has asserted it, so it does not rest on its sources alone."""
-        return any(step.tool in ("write", "revise") and step.left is None for step in self.changes)
+        asserting = (step for step in self.changes if step.left is None)
+        return any(step.tool in ("write", "revise", "import") for step in asserting)
 
     def layers_at(self, instant: int) -> Layers:
         layers = GLOBAL

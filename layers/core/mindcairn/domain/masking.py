@@ -2,7 +2,7 @@
 
 import regex
 
-from mindcairn.domain.credentials import _PATTERNS, _PLACEHOLDER
+from mindcairn.domain.credentials import PATTERNS, PLACEHOLDER
 
 MASK = "[redacted]"
 
@@ -22,10 +22,10 @@ def without_terminal_codes(text: str) -> str:
 def mask_credentials(text: str) -> tuple[str, int]:
     """The text with its lines where they were, and how many credentials it held."""
     text, count = _KEY_BLOCK.subn(lambda block: _KEY_LINE.sub(MASK, block[0]), text)
-    for pattern in _PATTERNS.values():
+    for pattern in PATTERNS.values():
         kept, position = [], 0
         for match in pattern.finditer(text):
-            if not _PLACEHOLDER.search(match["secret"]):
+            if not PLACEHOLDER.search(match["secret"]):
                 kept.append(text[position : match.start("secret")])
                 position = match.end("secret")
         text, count = MASK.join([*kept, text[position:]]), count + len(kept)

@@ -133,7 +133,8 @@ class Note(Audited):
 
     @property
     def _voice(self) -> tuple[str, str | None, Layers]:
-        return fold(self.speaker or ""), self.conversation, self.layers
+        nameless = f"\0{self.role}" if self.role in ("assistant", "tool") else ""  # Not the user.
+        return fold(self.speaker or nameless), self.conversation, self.layers
 
     def id_at(self, hasher: Hasher, instant: int) -> str:
         """The id of this text in this voice at about that time, which makes deduplication free."""

@@ -10,7 +10,6 @@ from mindcairn.domain.proposals import PROPOSAL_LIST, Proposal
 from mindcairn.domain.records import Range, Tracked
 from mindcairn.services.directory import listed
 from mindcairn.services.paging import Position
-from mindcairn.services.ports.store import read_all
 from mindcairn.services.reader import Reader
 
 _LISTS: list[tuple[str, type[Tracked]]] = [
@@ -51,5 +50,10 @@ def _facts(reader: Reader, entity_id: str, after: str) -> Iterator[tuple[Fact, B
         if after[:2] <= prefix:
             range_: Range[Fact] = Range(partition(entity_id), prefix)
             start = after if after.startswith(prefix) else None
-            for fact in read_all(reader.app.store, reader.owner, range_, after=start):
-                yield fact, Bookmark(0, entity_id, fact.key.sort)
+            while True:
+                # Through a reader, which leaves out what is being erased.
+                fresh = Reader(reader.app, reader.owner, reader.space)
+                facts, start = fresh.query(range_, limit=2 * _PAGE, after=start)
+                yield from ((fact, Bookmark(0, entity_id, fact.key.sort)) for fact in facts)
+                if start is None:
+                    break

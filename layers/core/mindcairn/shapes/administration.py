@@ -130,6 +130,7 @@ class SpaceRow(TypedDict):
 
 class SpacesReply(Ok, More):
     spaces: list[SpaceRow]
+    defaultSpace: str | None
 
 
 class SpaceReply(Ok, SpaceRow):

@@ -25,8 +25,6 @@ def duplicate_ids(hasher: Hasher, note: Note) -> list[str]:
     """The id that a note would take, and then the others that its duplicate may have."""
     is_dated = note.occurred_at != note.arrived_at  # Else nothing can have occurred after it.
     steps = (0, -1, 1) if is_dated else (0, -1)
-    if not note.speaker and note.role in ("assistant", "tool"):  # Nameless, but not the user.
-        note = replace(note, speaker=f"\0{note.role}")
     return [note.id_at(hasher, note.occurred_at + step * DUPLICATE_WINDOW) for step in steps]
 
 

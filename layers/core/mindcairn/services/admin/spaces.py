@@ -52,6 +52,7 @@ def list_spaces(call: Call, arguments: PageArguments) -> SpacesReply:
     return {
         "ok": True,
         "spaces": [{"id": row.target, "role": str(role_in(row.target))} for row in page.items],
+        "defaultSpace": call.principal.default_space,
         **page.more,
     }
 
