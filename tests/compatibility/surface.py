@@ -1,0 +1,34 @@
+"""The routes and MCP tools as a set of promises, one a line. Adding is free; losing one breaks."""
+
+from mindcairn.api.openapi import openapi_document
+from mindcairn.api.registry import MCP_TOOLS, OPERATIONS
+from mindcairn.api.schemas import types_of
+
+
+def surface():
+    document = openapi_document(OPERATIONS)
+    lines = {f"mcp {name}" for name in MCP_TOOLS}
+    for each in OPERATIONS:
+        lines.add(f"{each.name} is {each.method} {each.path} for {each.role}")
+        lines |= set(_takes(each.name, each.schema))
+        lines.add(f"{each.name} gives {each.reply.__name__}")
+    for name, schema in document["components"]["schemas"].items():
+        if not name.endswith(("Arguments", "Input")):
+            lines |= {f"{name} has {field}" for field in schema.get("properties", ())}
+    return lines
+
+
+def broken(released, current):
+    """What was promised and is gone; and what is now demanded of an object that had no need of it."""
+    lost = {line for line in released - current if " requires " not in line}
+    demands = (line for line in current - released if " requires " in line)
+    return lost | {line for line in demands if f"{line.split()[0]} takes object" in released}
+
+
+def _takes(path, schema):
+    yield from (f"{path} takes {each}" for each in (*types_of(schema), *schema.get("enum", ())))
+    yield from (f"{path} requires {name}" for name in schema.get("required", ()))
+    for name, inner in schema.get("properties", {}).items():
+        yield from _takes(f"{path}.{name}", inner)
+    if "items" in schema:
+        yield from _takes(f"{path}[]", schema["items"])
