@@ -20,7 +20,11 @@ def bm25(texts: list[str], _: dict[str, str], __: str) -> Search:
     import bm25s  # type: ignore[import-not-found]
     import Stemmer
 
-    options = {"stopwords": "en", "stemmer": Stemmer.Stemmer("english"), "show_progress": False}
+    options = {
+        "stopwords": "en_plus",
+        "stemmer": Stemmer.Stemmer("english"),
+        "show_progress": False,
+    }
     index = bm25s.BM25()
     index.index(bm25s.tokenize(texts, **options), show_progress=False)
 
