@@ -19,7 +19,7 @@ def surface():
 
 
 def broken(released, current):
-    """What was promised and is gone; and what is now demanded of an object that had no need of it."""
+    """What was promised and is gone, and what an existing object now newly requires."""
     lost = {line for line in released - current if " requires " not in line}
     demands = (line for line in current - released if " requires " in line)
     return lost | {line for line in demands if f"{line.split()[0]} takes object" in released}

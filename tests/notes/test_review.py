@@ -261,3 +261,10 @@ def test_under_enforce_moving_and_merging_wait_for_review_too(memory):
     for reply in replies:
         decide(memory.as_role("reviewer"), reply["proposal"], "accept")
     assert objects(memory.lookup("Postgres", scope=[])) == ["RDS"]
+
+
+def test_a_note_with_no_scope_never_widens_a_fact(memory):
+    memory.configure(extraction="apply")
+    memory.add("Orion", "dependsOn", "Kafka", ["ops"])
+    assert proposed(memory, "Orion depends on Kafka.") == []
+    assert memory.lookup("Orion")["facts"] != memory.lookup("Orion", scope=[])["facts"] == []

@@ -216,7 +216,7 @@ class Witness:
                 {"s": each["s"]["name"], "p": each["p"], "o": each["o"]["name"]}
                 for each in proposal["facts"]
             ]
-            tool, arguments = "write", {"facts": facts, "scope": proposal["scope"]}
+            tool, arguments = "write", {"facts": facts, "scope": proposal["scope"] or None}
         if arguments.get("scope") is not None:
             arguments["scope"] = frozenset(arguments["scope"])
         return tool, arguments, reply

@@ -95,6 +95,11 @@ class Note(Audited):
         return NOTE_PREFIX + self.id
 
     @property
+    def scope(self) -> Scope:
+        """For its claims. Those of a global note must not make a layered fact global."""
+        return self.layers or None
+
+    @property
     def place(self) -> str:
         times = f"{sortable(self.occurred_at)}#{sortable(self.arrived_at)}"
         return f"{times}#{self.position:02d}#{self.id}"

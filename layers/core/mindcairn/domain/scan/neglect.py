@@ -25,7 +25,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
     graph = survey.graph
     for note, claim in survey.noted_decisions:
         assertion = assertion_of(claim)
-        if assertion.found_in(graph) or refusal_of(graph, assertion, Action(scope=note.layers)):
+        if assertion.found_in(graph) or refusal_of(graph, assertion, Action(scope=note.scope)):
             continue
         proposals = _proposals_of(survey, note, claim)
         if all(each.standing is Standing.OPEN for each in proposals):

@@ -96,7 +96,7 @@ def _load_notes(reader: Reader, statements: Iterable[Statement]) -> None:
 def _decisions(reader: Reader, survey: Survey) -> None:
     noted = survey.noted_decisions
     load_for_filing(
-        reader, [Action(scope=n.layers, assertions=(assertion_of(c),)) for n, c in noted]
+        reader, [Action(scope=n.scope, assertions=(assertion_of(c),)) for n, c in noted]
     )
     harvests = reader.get_all([Harvest.key_of(note.id) for note, _ in noted])
     reader.fetch(Proposal.key_of(id_) for harvest in harvests for id_ in harvest.proposals)

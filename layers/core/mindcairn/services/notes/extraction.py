@@ -71,7 +71,7 @@ def _file(reader: Reader, note: Note, claims: Sequence[Claim]) -> Reader:
         source = fresh.get(note.key)
         if source is None or source.forgotten_at is not None:
             return lambda _: False
-        actions = [Action(scope=note.layers, assertions=(assertion_of(each),)) for each in claims]
+        actions = [Action(scope=note.scope, assertions=(assertion_of(each),)) for each in claims]
         load_for_filing(fresh, actions)
         evidence = [Evidence(note.author, note.id, each.quote, each.confidence) for each in claims]
         news = [
