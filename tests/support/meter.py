@@ -20,7 +20,7 @@ class Meter:
 
     @contextmanager
     def installed(self, monkeypatch):
-        monkeypatch.setattr(concurrency, "ThreadPoolExecutor", lambda _: _Beside(self))
+        monkeypatch.setattr(concurrency, "_side_by_side", self._in_turn)
         search = self._app.index.search
         monkeypatch.setattr(self._app.index, "search", lambda *a: self._step() or search(*a))
         events = self._app.store._client.meta.events
@@ -30,6 +30,19 @@ class Meter:
         yield self
         for name, handler in handlers.items():
             events.unregister(name, handler)
+
+    def _in_turn(self, function, items):
+        """Runs calls one after another, and counts them as side by side.
+
+        The first goes last: it may commit, which the reads that start with it would not see.
+        """
+        start, results, ends = self.round_trips, [], []
+        for item in reversed(items):
+            self.round_trips = start
+            results.append(function(item))
+            ends.append(self.round_trips)
+        self.round_trips = max(ends)
+        return results[::-1]
 
     def _step(self):
         self.round_trips += 1
@@ -72,28 +85,6 @@ class Meter:
         self._sizes[key] = (0, None) if verb.startswith("Delete") else (max(size, old_size), due)
         indexed = 0 if due == old_due else bool(due) + bool(old_due)
         return times * _units(max(size, old_size), 1024) + indexed
-
-
-class _Beside:
-    """Stands in for a thread pool: runs its calls in turn, and counts them as side by side."""
-
-    def __init__(self, meter):
-        self._meter = meter
-        self._ends = []
-
-    def __enter__(self):
-        return self
-
-    def map(self, function, items):
-        start, results = self._meter.round_trips, []
-        for item in items:
-            results.append(function(item))
-            self._ends.append(self._meter.round_trips)
-            self._meter.round_trips = start
-        return results
-
-    def __exit__(self, *_):
-        self._meter.round_trips = max([self._meter.round_trips, *self._ends])
 
 
 def _size(item):

@@ -1,7 +1,7 @@
 """When two facts cannot both be true. Having several values is not, in itself, a conflict."""
 
 import typing
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from mindcairn.domain import vocabulary
 from mindcairn.domain.advice import are_concurrent
@@ -48,16 +48,16 @@ def conflict(one: Statement, other: Statement, settings: Settings) -> Cause | No
     return "singleValued" if is_same and is_single_valued(one.predicate, settings) else None
 
 
-def may_rival(fact: Statement, other_id: str, *, is_single: bool) -> bool:
-    """From its id alone, whether another fact is worth reading to see if it conflicts."""
-    other = Address.of(other_id)
+def possible_rivals(fact: Statement, ids: Iterable[str], settings: Settings) -> Iterator[str]:
+    """From their ids alone, the facts that are worth reading to see if they conflict."""
+    subjects, is_single = fact.subject.member_ids, is_single_valued(fact.predicate, settings)
     objects = (
         fact.object.member_ids if isinstance(fact.object, Entity) else [fact.fact.address.object]
     )
-    is_same_predicate = other.predicate in fact.predicate.member_ids
-    return other.subject in fact.subject.member_ids and (
-        is_single if is_same_predicate else other.object in objects
-    )
+    for id_ in (id_ for id_ in ids if id_.startswith(subjects)):
+        other = Address.of(id_)
+        if is_single if other.predicate in fact.predicate.member_ids else other.object in objects:
+            yield id_
 
 
 def _declares(one: Statement, other: Statement) -> bool:

@@ -46,7 +46,7 @@ class Document:
 
     @property
     def length(self) -> int:
-        return sum(len(terms) for terms in self.fields.values())
+        return sum(map(len, self.fields.values()))
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -74,8 +75,13 @@ class Template:
 
     def function_for(self, path: str) -> str:
         """The function that the HTTP API would route a path to."""
-        routes = sorted(self.triggers("HttpApi"), key=lambda each: "Path" not in each.properties)
-        return next(each.function for each in routes if _fits(each.properties.get("Path"), path))
+        return next(
+            each.function for each in self._routes if _fits(each.properties.get("Path"), path)
+        )
+
+    @cached_property
+    def _routes(self) -> list[Trigger]:
+        return sorted(self.triggers("HttpApi"), key=lambda each: "Path" not in each.properties)
 
 
 def _fits(route: str | None, path: str) -> bool:

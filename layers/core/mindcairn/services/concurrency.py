@@ -3,23 +3,31 @@
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any, TypeVar, overload
 
 A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 
-_MAX_THREADS = 16
+_POOL = ThreadPoolExecutor(32)
 
 
 def each(function: Callable[[A], B], items: Sequence[A]) -> list[B]:
-    """`map`, side by side. The pool is its own, so that nested calls cannot starve each other."""
+    """`map`, side by side. Even if one call fails, none is left running."""
     if len(items) < 2:
         return [function(item) for item in items]
-    with ThreadPoolExecutor(min(len(items) - 1, _MAX_THREADS)) as pool:
-        others = pool.map(function, items[1:])
-        return [function(items[0]), *others]
+    return _side_by_side(function, items)
+
+
+def _side_by_side(function: Callable[[A], B], items: Sequence[A]) -> list[B]:
+    """The caller takes back what no thread has begun, so nested calls cannot starve the pool."""
+    others = [(item, _POOL.submit(function, item)) for item in items[1:]]
+    try:
+        first = function(items[0])
+        return [first, *(function(item) if run.cancel() else run.result() for item, run in others)]
+    finally:
+        wait([run for _, run in others if not run.cancel()])
 
 
 @overload

@@ -19,16 +19,20 @@ _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _PARTICLE = regex.compile(r"[\p{Hiragana}\p{Cyrillic}\p{Greek}\p{Arabic}]{1,2}")
 
 
-def has_evidence(candidate: Candidate, least_cosine: float, pool: Pool | None = None) -> bool:
+def has_evidence(candidate: Candidate, least_cosine: float) -> bool:
     """Whether anything ties it to the query, rather than only preferring it to others."""
+    if _has_own_evidence(candidate, least_cosine):
+        return True
+    # To be next to a turn that is merely the least unrelated is no evidence.
+    near = candidate.neighbours if "context" in candidate.parts else ()
+    return any(other.match.score or _has_own_evidence(other, least_cosine) for _, other in near)
+
+
+def _has_own_evidence(candidate: Candidate, least_cosine: float) -> bool:
     parts = candidate.parts
     if (candidate.cosine or 0) >= least_cosine and "vector" in parts:
         return True
-    if not parts.keys().isdisjoint(("keyword", "trail", "graph", "feedback")):
-        return True
-    # To be next to a turn that is merely the least unrelated is no evidence.
-    near = pool.neighbours(candidate) if pool and "context" in parts else ()
-    return any(other.match.score or has_evidence(other, least_cosine) for _, other in near)
+    return not parts.keys().isdisjoint(("keyword", "trail", "graph", "feedback"))
 
 
 def abstains(pool: Pool, results: Sequence[Candidate]) -> bool:
@@ -66,7 +70,7 @@ def _cosine(pool: Pool, candidate: Candidate) -> float:
 
 def _coverage(pool: Pool, candidate: Candidate) -> float:
     """How much of the query, by rarity, it and the turns around it have."""
-    near, rarity = [(1.0, candidate), *pool.neighbours(candidate)], pool.scorer.rarity
+    near, rarity = [(1.0, candidate), *candidate.neighbours], pool.scorer.rarity
     found = (rarity[t] * max(share * (t in e.match.values) for share, e in near) for t in rarity)
     return math.fsum(found) / (math.fsum(rarity.values()) or 1)
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from mindcairn.domain.documents import FIELD_WEIGHTS, Document, TermCounts
 from mindcairn.domain.ranking.query import Query
@@ -11,9 +11,8 @@ from mindcairn.domain.ranking.query import Query
 _K1 = 1.2
 
 
-@dataclass(frozen=True, slots=True)
-class Match:
-    values: Mapping[str, float] = field(default_factory=dict)
+class Match(NamedTuple):
+    values: Mapping[str, float] = {}
     """What each of the query's terms that the document has is worth."""
     score: float = 0.0
     coverage: float = 0.0
@@ -71,14 +70,15 @@ class KeywordScorer:
         query = self._query
         damping = _K1 * (1 - self._b + self._b * document.length / self._average_length)
         values = {term: self.rarity[term] * tf / (tf + damping) for term, tf in found.items()}
-        covered = sum(w.whole in found or all(p in found for p in w.parts) for w in query.keywords)
+        terms = set(found)
+        covered = sum([w.whole in terms or terms.issuperset(w.parts) for w in query.keywords])
         is_whole = covered == len(query.keywords)
         return Match(
             values,
             math.fsum(values.values()),
             covered / len(query.keywords),
             is_phrase=is_whole and _contains_run(document.fields.get("body", ()), query.phrase),
-            has_identifier=any(each <= found.keys() for each in query.identifiers),
+            has_identifier=any(map(terms.issuperset, query.identifiers)),
         )
 
 

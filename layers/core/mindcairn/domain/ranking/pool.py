@@ -1,7 +1,7 @@
 """The candidates for one query, with what the stages need to know of each."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from mindcairn.domain.documents import Document, DocumentKind, TermCounts
 from mindcairn.domain.ranking.keywords import KeywordScorer, Match
@@ -11,39 +11,37 @@ from mindcairn.domain.trails import NearTrail
 
 VECTOR_DEPTH = 100
 
-# What a turn takes from the turns before it, and from those after. An answer follows its question.
-_EARLIER_SHARES = (0.8, 0.6)
-_LATER_SHARES = (0.6, 0.4)
+# What a turn takes from the turn before it and gives back; then the same for the turn before that.
+# An answer follows its question.
+_SHARES = ((0.8, 0.6), (0.6, 0.4))
 # A keyword match that has less than this much of the query is weak, even if it is the best.
 _FAIR_SHARE = 0.5
+_NOTE = f"{DocumentKind.NOTE}/"
 
 
-@dataclass(slots=True, eq=False)
 class Candidate:
-    document: Document
-    match: Match
-    cosine: float | None = None
-    is_pending: bool = False
-    """It has no vector: it is not indexed yet, or was not embedded."""
-    parts: dict[str, float] = field(default_factory=dict)
-    """What each stage gave it."""
-    score: float = 0.0
+    """Every stage asks these things of every candidate, so they are worked out once."""
 
-    @property
-    def id(self) -> str:
-        return self.document.id
+    def __init__(
+        self, document: Document, match: Match, cosine: float | None, is_pending: bool
+    ) -> None:
+        self.document = document
+        self.match = match
+        self.cosine = cosine
+        self.is_pending = is_pending
+        """It has no vector: it is not indexed yet, or was not embedded."""
+        self.id = document.id
+        self.is_fact = document.kind is DocumentKind.FACT
+        self.is_turn = "earlier" in document.hints
+        self.neighbours: list[tuple[float, Candidate]] = []
+        """The turns around it that are in the pool, each with the share that it passes on."""
+        self.parts: dict[str, float] = {}
+        """What each stage gave it."""
+        self.score = 0.0
 
     @property
     def record_id(self) -> str:
         return split_ref(self.id)[1]
-
-    @property
-    def is_fact(self) -> bool:
-        return self.document.kind is DocumentKind.FACT
-
-    @property
-    def is_turn(self) -> bool:
-        return "earlier" in self.document.hints
 
     @property
     def origin(self) -> object:
@@ -73,7 +71,7 @@ class Pool:
         """Terms that the best candidates share, with their weights."""
         self._cosines = cosines
         self._pending = pending
-        self._near: dict[str, list[tuple[float, str]]] = {}
+        self._awaiting: defaultdict[str, list[tuple[Candidate, float, float]]] = defaultdict(list)
         self.best_cosine = max(cosines.values(), default=None)
         # A candidate that the vector probe did not give is no nearer than the last that it did.
         self.floor_cosine = min(cosines.values()) if len(cosines) >= VECTOR_DEPTH else 0.0
@@ -84,17 +82,13 @@ class Pool:
 
     def add(self, documents: Iterable[Document]) -> None:
         for document in documents:
-            if document.id not in self.candidates:
-                match, cosine = self.scorer.match(document), self._cosines.get(document.id)
-                is_pending = document.id in self._pending
-                self.candidates[document.id] = Candidate(document, match, cosine, is_pending)
+            if (id_ := document.id) not in self.candidates:
+                match = self.scorer.match(document)
+                added = Candidate(document, match, self._cosines.get(id_), id_ in self._pending)
+                self.candidates[id_] = added
                 self.best_score = max(self.best_score, match.score)
-                self._link(document)
-
-    def neighbours(self, candidate: Candidate) -> list[tuple[float, Candidate]]:
-        """The turns around one that are in the pool, each with the share that it passes on."""
-        near = self._near.get(candidate.id, ())
-        return [(share, self.candidates[id_]) for share, id_ in near if id_ in self.candidates]
+                if not added.is_fact:
+                    self._link(added)
 
     def closeness(self, candidate: Candidate) -> float:
         """Its cosine, stretched so that the nearest is 1."""
@@ -106,11 +100,20 @@ class Pool:
         above = (candidate.cosine or self.floor_cosine) - self.floor_cosine
         return max(above / spread, 0) if spread > 0 else 0.0
 
-    def _link(self, document: Document) -> None:
-        earlier = (f"{DocumentKind.NOTE}/{id_}" for id_ in document.hints.get("earlier", ()))
-        for other, taken, given in zip(earlier, _EARLIER_SHARES, _LATER_SHARES, strict=False):
-            self._near.setdefault(document.id, []).append((taken, other))
-            self._near.setdefault(other, []).append((given, document.id))
+    def _link(self, turn: Candidate) -> None:
+        """A turn names those before it, which may come into the pool sooner or later than it."""
+        for note_id, shares in zip(turn.document.hints.get("earlier", ()), _SHARES, strict=False):
+            if earlier := self.candidates.get(id_ := _NOTE + note_id):
+                _join(earlier, turn, *shares)
+            else:
+                self._awaiting[id_].append((turn, *shares))
+        for later, taken, given in self._awaiting.pop(turn.id, ()):
+            _join(turn, later, taken, given)
+
+
+def _join(earlier: Candidate, later: Candidate, taken: float, given: float) -> None:
+    later.neighbours.append((taken, earlier))
+    earlier.neighbours.append((given, later))
 
 
 def trail_documents(trails: Iterable[NearTrail]) -> list[Document]:

@@ -26,8 +26,8 @@ def rank(pool: Pool, recipe: Recipe) -> list[Candidate]:
         if weight := recipe.get(name):
             for candidate, value in list(stage(pool)):
                 if value:
-                    candidate.parts[name] = weight * value
-                    candidate.score += weight * value
+                    part = candidate.parts[name] = weight * value
+                    candidate.score += part
     return best_first(pool)
 
 
@@ -54,7 +54,7 @@ def _vector(pool: Pool) -> Values:
 def _context(pool: Pool) -> Values:
     """A turn often answers in a word what the turn before it asked at length."""
     for candidate in pool:
-        if near := pool.neighbours(candidate):
+        if near := candidate.neighbours:
             best = dict(candidate.match.values)
             for share, other in near:
                 for term, value in other.match.values.items():
@@ -141,7 +141,7 @@ def _trail(pool: Pool) -> Values:
             best[fact_id] = max(best[fact_id], nearness * 16 / (16 + slot))
     # A query teaches its strong matches. Leaving those out keeps its second asking like its first.
     weak = (each for each in pool if each.is_fact and not each.match.is_strong)
-    return ((each, best[each.record_id]) for each in weak if best)
+    return ((each, best[each.record_id]) for each in weak) if best else ()
 
 
 def _feedback(pool: Pool) -> Values:
@@ -152,8 +152,9 @@ def _feedback(pool: Pool) -> Values:
 
 def _recency(pool: Pool) -> Values:
     for each in pool:
-        age = pool.now - each.document.hints.get("at", 0) * SECOND
-        yield each, 0.5 ** (max(age, 0) / _HALF_LIFE) if each.score > 0 else 0
+        if each.score > 0:
+            age = pool.now - each.document.hints.get("at", 0) * SECOND
+            yield each, 0.5 ** (age / _HALF_LIFE) if age > 0 else 1
 
 
 def standing(spike_grade: int, weight: int) -> float:
@@ -163,8 +164,9 @@ def standing(spike_grade: int, weight: int) -> float:
 
 def _standing(pool: Pool) -> Values:
     for each in (each for each in pool if each.is_fact):
-        hints = each.document.hints
-        yield each, each.score * standing(hints.get("spike", 0), hints.get("weight", 0))
+        spike, weight = each.document.hints.get("spike", 0), each.document.hints.get("weight", 0)
+        if spike or weight:
+            yield each, each.score * standing(spike, weight)
 
 
 def restand(candidate: Candidate, spike_grade: int, weight: int) -> None:

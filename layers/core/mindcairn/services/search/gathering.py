@@ -57,7 +57,7 @@ class Gathering:
         ranked = stages.rank(pool, self._recipe)
         if self._widen(ranked):
             ranked = stages.rank(pool, self._recipe)
-        ranked = [one for one in ranked if has_evidence(one, least_cosine, pool)]
+        ranked = [one for one in ranked if has_evidence(one, least_cosine)]
         ahead = varied(ranked, limit, lambda one: one.origin, lambda one: one.score)
         confirmed = confirm(list(dict.fromkeys([*ahead, *ranked])), self._read, limit)
         for candidate, record in confirmed:
@@ -83,7 +83,7 @@ class Gathering:
         self._source_of |= dict.fromkeys((document.id for document in documents), source)
 
     def _widen(self, ranked: Sequence[Candidate]) -> bool:
-        """A second round trip, for what the best candidates point at. Says if it made one."""
+        """A second round trip, for what the best candidates point at. Says if it learned more."""
         pool, recipe, seeds = self.pool, self._recipe, ranked[:_SEEDS]
         turns = [one for one in seeds if one.is_turn] if "neighbours" in recipe else []
         anchors = [one for one in stages.anchors(pool) if one in seeds] if "graph" in recipe else []
@@ -99,7 +99,7 @@ class Gathering:
         for source, (documents, _) in zip(self._sources, found, strict=True):
             self._add(source, documents)
         pool.feedback = feedback.expansion(likely, summed(counts for _, counts in found))
-        return True
+        return len(pool.candidates) > len(ranked) or bool(pool.feedback)
 
     def _read(self, batch: Sequence[Candidate]) -> Iterator[tuple[str, Note | Statement] | None]:
         each(lambda source: source.load(self.of(source, batch)), self._sources)

@@ -37,7 +37,7 @@ def mark_conflicts(results: Sequence[Result], gathering: Gathering) -> None:
         ours = (result for result in results if result.source is source)
         facts = [(r, r.record) for r in ours if isinstance(r.record, Statement)]
         nominated = [each for each in gathering.of(source, gathering.pool) if each.is_fact]
-        suspects = {fact.id: _suspects(source, fact, nominated) for _, fact in facts}
+        suspects = dict(_suspects(source, [fact for _, fact in facts], nominated))
         reader.load_facts(id_ for ids in suspects.values() for id_ in ids)
         for result, fact in facts:
             result.rivals = [
@@ -47,16 +47,16 @@ def mark_conflicts(results: Sequence[Result], gathering: Gathering) -> None:
             ]
 
 
-def _suspects(source: Source, fact: Statement, nominated: Sequence[Candidate]) -> list[str]:
+def _suspects(
+    source: Source, facts: Sequence[Statement], nominated: Sequence[Candidate]
+) -> Iterator[tuple[str, list[str]]]:
     """A rival has the same subject and much the same words, so it is among the candidates."""
-    is_single = conflicts.is_single_valued(fact.predicate, source.reader.space.settings)
-    likely = (
-        each.record_id
-        for each in nominated
-        if fact.id in each.document.hints.get("contradicts", ())
-        or conflicts.may_rival(fact, each.record_id, is_single=is_single)
-    )
-    return [*fact.fact.contradicts, *likely]
+    ids = [each.record_id for each in nominated]
+    disputing = [each for each in nominated if each.document.hints.get("contradicts")]
+    for fact in facts:
+        declared = (e.record_id for e in disputing if fact.id in e.document.hints["contradicts"])
+        likely = conflicts.possible_rivals(fact, ids, source.reader.space.settings)
+        yield fact.id, [*fact.fact.contradicts, *declared, *likely]
 
 
 def unknown_words(gathering: Gathering, results: Sequence[Result]) -> list[Gap]:
@@ -73,7 +73,7 @@ def rejections(gathering: Gathering) -> list[Rejection]:
     for source, nominees in gathering.nominees.items():
         hits = (hit for hits in nominees.asides.values() for hit in hits)
         refs = {hit.document.id: None for hit in hits if _bears(hit, gathering.pool)}
-        found += _still_false(source, ids_of(Proposal, refs))
+        found += _still_false(source, ids_of(Proposal, refs)) if refs else []
     return found[:_REJECTIONS_SHOWN]
 
 
