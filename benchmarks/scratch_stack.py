@@ -1,5 +1,6 @@
 """A `mindcairn dev` of one's own, on a free port, to be called over HTTP as any client would."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -95,6 +96,18 @@ def scratch_stack(flags: Sequence[str] = ()) -> Iterator[DevProcess]:
         closing(DevProcess(Path(folder) / "data", *flags)) as stack,
     ):
         yield stack
+
+
+class Resident(NamedTuple):
+    now: float
+    peak: float
+
+
+def resident_megabytes(pid: int) -> Resident:
+    """On Linux."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    kilobytes = dict(re.findall(r"(\w+):\s+(\d+) kB", status))
+    return Resident(int(kilobytes["VmRSS"]) / 1024, int(kilobytes["VmHWM"]) / 1024)
 
 
 def polls(awaited: str) -> Iterator[None]:

@@ -4,14 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import threading
-import time
 from functools import partial
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
+from benchmarks.lambda_runtime import invoke
 from mindcairn.local.template import Template, stack_folder
 from tests.support.cloudformation import Deployment
 from tests.support.opensearch import URL, scratch_alias
@@ -28,6 +26,7 @@ LEFT_OUT = ("cli/", "client/", "local/", "adapters/embedded_index/")
 ELF_MACHINES = {"x86_64": 62, "arm64": 183}
 NESTED = "AWS::Serverless::Application"
 LARGEST_BYTES = 150_000_000
+MOST_MEGABYTES = 256
 
 
 @pytest.fixture(scope="module")
@@ -139,50 +138,16 @@ def test_a_built_function_does_the_work_of_its_sample(function, memory, stack, b
         }
         folder = built / f"{function.title()}Function"
         handler = deployment.functions()[function]["Handler"]
-        check_sample(
-            function, memory, lambda _, event: _invoke(folder, handler, environment, event)
-        )
+
+        def start(_, event):
+            done = invoke(PYTHON, folder, handler, environment, event)
+            print(f"{function}: {done.peak_megabytes:.0f} MB at its peak")
+            assert done.peak_megabytes < MOST_MEGABYTES
+            return done.reply
+
+        check_sample(function, memory, start)
 
 
 def _sources(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".pyc")
     return {path.relative_to(folder).as_posix() for path in files}
-
-
-def _invoke(folder, handler, environment, event):
-    """Serves one event over Lambda's Runtime API, to a process with no site-packages."""
-    events, replies = [event], []
-
-    class RuntimeApi(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if events:
-                body = json.dumps(events.pop()).encode()
-                self.send_response_only(200)
-                self.send_header("Lambda-Runtime-Aws-Request-Id", "sample")
-                self.send_header("Lambda-Runtime-Deadline-Ms", f"{(time.time() + 120) * 1000:.0f}")
-                self.send_header("Lambda-Runtime-Invoked-Function-Arn", "local")
-                self.send_header("Content-Type", "application/json")
-                self.send_header("Content-Length", str(len(body)))
-                self.end_headers()
-                self.wfile.write(body)
-
-        def do_POST(self):
-            body = self.rfile.read(int(self.headers["Content-Length"]))
-            replies.append((self.path, json.loads(body)))
-            self.send_response_only(202)
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), RuntimeApi) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        address = {"AWS_LAMBDA_RUNTIME_API": f"127.0.0.1:{server.server_port}"}
-        command = [PYTHON, "-S", "-m", "awslambdaric", handler]
-        with subprocess.Popen(command, cwd=folder, env=environment | address) as process:
-            try:
-                process.wait(timeout=120)  # It ends when it is refused a second event.
-            finally:
-                process.kill()
-                server.shutdown()
-    assert replies, "The runtime client ended without a reply."
-    [(path, reply)] = replies
-    assert path.endswith("/invocation/sample/response"), reply
-    return reply

@@ -1,0 +1,29 @@
+"""The mcp function's frameworks and nothing of ours: the api's two calls, and an embedding."""
+
+from typing import Any
+
+import mcp_types as types
+from bare_api import settings, use_storage  # type: ignore[import-not-found]
+from mangum import Mangum
+from mcp.server.lowlevel import Server
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from openai import OpenAI
+from starlette.types import Receive, Scope, Send
+
+
+async def call_tool(*_: object) -> types.CallToolResult:
+    provider = OpenAI(base_url=settings.embedding_url, api_key=settings.embedding_key)
+    provider.embeddings.create(model="any", input=["a query"], encoding_format="float")
+    return types.CallToolResult(content=[], structured_content=use_storage())
+
+
+server: Server[Any] = Server("bare", on_call_tool=call_tool)
+
+
+async def app(scope: Scope, receive: Receive, send: Send) -> None:
+    manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
+    async with manager.run():
+        await manager.handle_request(scope, receive, send)
+
+
+handle = Mangum(app, lifespan="off")
