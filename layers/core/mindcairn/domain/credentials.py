@@ -1,6 +1,6 @@
 """Spotting credentials in text, by shapes that harmless text seldom has."""
 
-import regex
+from mindcairn.domain.patterns import on_first_use
 
 _URL_SAFE = r"[A-Za-z0-9_-]"
 
@@ -41,9 +41,9 @@ _SHAPES = {
     "a bearer token": r"(?i:bearer) (?=[\w.~+/-]{0,40}\d)(?<secret>[A-Za-z0-9_.~+/-]{32,})",
     "a password in a URL": r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,128}:(?<secret>[^\s/@]{1,256})@\w",
 }
-PATTERNS = {kind: regex.compile(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()}
+PATTERNS = {kind: on_first_use(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()}
 
-PLACEHOLDER = regex.compile(
+PLACEHOLDER = on_first_use(
     r"""(?ix)
       example | placeholder | redacted | changeme | x{6} | ^(.)\1*$ | ^(?:your|my)[_-]
     | ^(?:your|my|db|the)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token)$

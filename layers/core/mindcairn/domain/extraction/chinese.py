@@ -19,6 +19,7 @@ from mindcairn.domain.extraction.reading import (
     with_deadline,
 )
 from mindcairn.domain.extraction.vocabulary import Shape, facet, meaning
+from mindcairn.domain.patterns import on_first_use
 
 
 def _any(name: str) -> str:
@@ -45,21 +46,21 @@ _SUBJECT = (
 _ADVERBS = rf"(?: ?{_any('adverbs')}){{0,4}}"
 _NEGATION = rf"{_ADVERBS} ?(?:(?<no>{_any('negations')}){_ADVERBS})?"
 
-_CLAUSE_BREAK = regex.compile(r"[，,](?!叫)|[；;：。！!～~]|(?=但是|因为|所以|而且|并且)")
-_QUOTATION = regex.compile(r'“[^“”]*+”|"[^"]*+"|「[^「」]*+」')
-_OPENERS = regex.compile(rf"(?:{_any('openers')}|\s)*+")
-_PARTICLES = regex.compile(rf"(?r)(?:{_any('particles')}|[\s.\p{{So}}])*+")
-_UNRESOLVED = regex.compile(rf"{_any('not_pronouns')}(*SKIP)(*FAIL)|{_any('pronouns')}")
-_CLAUSAL = regex.compile(rf"^[的得了着过到不]|的$|{_any('clause_words')}")
-_CONJUNCTION = regex.compile(r"、|以及|(?<=.)[和与及](?=.)")
+_CLAUSE_BREAK = on_first_use(r"[，,](?!叫)|[；;：。！!～~]|(?=但是|因为|所以|而且|并且)")
+_QUOTATION = on_first_use(r'“[^“”]*+”|"[^"]*+"|「[^「」]*+」')
+_OPENERS = on_first_use(rf"(?:{_any('openers')}|\s)*+")
+_PARTICLES = on_first_use(rf"(?r)(?:{_any('particles')}|[\s.\p{{So}}])*+")
+_UNRESOLVED = on_first_use(rf"{_any('not_pronouns')}(*SKIP)(*FAIL)|{_any('pronouns')}")
+_CLAUSAL = on_first_use(rf"^[的得了着过到不]|的$|{_any('clause_words')}")
+_CONJUNCTION = on_first_use(r"、|以及|(?<=.)[和与及](?=.)")
 # In "用 Redis 做缓存" the purpose is no part of the name.
-_PURPOSE = regex.compile(
+_PURPOSE = on_first_use(
     r"(?<=.{2})(?:来|作为|做|进行).+|(?<=[A-Za-z\]] ?)(?:存储|处理|管理|写|开发|部署).*"
 )
-_IS_NAME = regex.compile(_NAME)
-_FEELING = regex.compile(rf"(?:心情)?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
-_ACTION = regex.compile(_any("actions"))
-_ROLE = regex.compile(rf"(?:一?[名个位])?(?<role>[^的]{{0,8}}{_any('roles')})")
+_IS_NAME = on_first_use(_NAME)
+_FEELING = on_first_use(rf"(?:心情)?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
+_ACTION = on_first_use(_any("actions"))
+_ROLE = on_first_use(rf"(?:一?[名个位])?(?<role>[^的]{{0,8}}{_any('roles')})")
 _MAX_ENTITY_LENGTH, _MAX_ACTION_LENGTH = 12, 40
 
 
@@ -86,8 +87,8 @@ def _grammar(lexicon: Lexicon) -> _Grammar:
     ties = {noun: m for noun, m in lexicon.nouns.items() if facet(m.predicate) == "relationship"}
     name = rf"{_PERSON}|{_LATIN}|(?<doubled>{_GIVEN})(?P=doubled)"
     introduction = rf"我的?(?<noun>{any_of(ties)})(?<name>{name})(?= ?[在是喜对今住不很也]|$)"
-    patterns = [(regex.compile(form, regex.I), marker) for form, marker in forms]
-    return _Grammar(verbs, regex.compile(introduction), patterns)
+    patterns = [(on_first_use(form, regex.I), marker) for form, marker in forms]
+    return _Grammar(verbs, on_first_use(introduction), patterns)
 
 
 def _noun_forms(lexicon: Lexicon) -> Iterator[tuple[str, Marker | None]]:

@@ -11,6 +11,8 @@ from typing import Literal
 import regex
 from dateutil.relativedelta import relativedelta
 
+from mindcairn.domain.patterns import on_first_use
+
 Period = tuple[date, date]
 """The first day, and the day after the last."""
 Tense = Literal["past", "future"]
@@ -240,7 +242,7 @@ _FORMS: list[tuple[str, Callable[[_Parts, date], list[Period]]]] = [
         _counted_units,
     ),
 ]
-_READERS = [(regex.compile(form), reader) for form, reader in _FORMS]
+_READERS = [(on_first_use(form), reader) for form, reader in _FORMS]
 
 _DATE = "|".join(regex.sub(r"\(\?<\w+>", "(?:", form) for form, _ in _FORMS)
 _RANGE_FORM = rf"(?:from |between |从)(?<first>{_DATE})(?: to | until | and |到|至)(?<last>{_DATE})"
@@ -251,13 +253,13 @@ _PHRASE_FORM = (
     rf"(?<date>{_DATE})"
     r"(?:(?<since>以来)|(?<onward>起|开始)|(?<until>[之以]?前|为止))?"
 )
-_RANGE = regex.compile(_RANGE_FORM, regex.I)
-_PHRASE = regex.compile(_PHRASE_FORM, regex.I)
+_RANGE = on_first_use(_RANGE_FORM, regex.I)
+_PHRASE = on_first_use(_PHRASE_FORM, regex.I)
 # Not part of a word, a version, a possessive ("today's build") or a habit ("every Friday").
-_IN_SENTENCE = regex.compile(
+_IN_SENTENCE = on_first_use(
     rf"(?<![a-z\d/_.每-]|every |each |the (?=last|next))(?:{_RANGE_FORM}|{_PHRASE_FORM})"
     r"(?![a-z\d/_的-]|['’]s|[.:]\d)",
     regex.I,
 )
 # Alone, these are as likely to be a name or a number.
-_NEEDS_PREPOSITION = regex.compile(rf"{_MONTH}|{_WEEKDAY}|{_YEAR}|q\d", regex.I)
+_NEEDS_PREPOSITION = on_first_use(rf"{_MONTH}|{_WEEKDAY}|{_YEAR}|q\d", regex.I)

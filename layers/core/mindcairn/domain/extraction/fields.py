@@ -8,14 +8,15 @@ from mindcairn.domain.extraction import dates
 from mindcairn.domain.extraction.inflection import base_of
 from mindcairn.domain.extraction.lexicon import Lexicon, Marker, any_of, word_list
 from mindcairn.domain.extraction.vocabulary import Shape, meaning
+from mindcairn.domain.patterns import on_first_use
 
-_LABEL = regex.compile(
+_LABEL = on_first_use(
     r"(?<label>[^:：,，.。!?]{1,40}?)[*_ ]{0,3}(?:：|::?(?=[*_\s]|\p{Han}|$))[*_\s]*+"
 )
-_LINK = regex.compile(
+_LINK = on_first_use(
     r"\[\[([^\[\]|#]{1,200}+)[^\[\]]{0,200}+\]\]|\[([^\[\]]{1,200}+)\]\([^()]{0,500}+\)"
 )
-_SEPARATOR = regex.compile(r"(?:,? and |, |[、，;；]| & )(?![^\[\]]{0,200}+\]\])")
+_SEPARATOR = on_first_use(r"(?:,? and |, |[、，;；]| & )(?![^\[\]]{0,200}+\]\])")
 _MAX_TITLE_WORDS = 5
 
 
@@ -23,11 +24,11 @@ def _both(name: str) -> frozenset[str]:
     return word_list("en", name) | word_list("zh", name)
 
 
-_TITLE_LEAD = regex.compile(
+_TITLE_LEAD = on_first_use(
     rf"(?i)^{any_of(_both('title_leads'))}(?:(?<=\p{{Han}})| (?:the |our )?)"
 )
-_GREETING = regex.compile(rf"(?i){any_of(_both('greetings'))}(?![a-z-])")
-_REMARK = regex.compile(r" ?[(（][^()（）]*+[)）]\.?$")
+_GREETING = on_first_use(rf"(?i){any_of(_both('greetings'))}(?![a-z-])")
+_REMARK = on_first_use(r" ?[(（][^()（）]*+[)）]\.?$")
 
 
 @dataclass(frozen=True)

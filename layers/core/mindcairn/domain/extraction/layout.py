@@ -6,12 +6,14 @@ from typing import Literal
 
 import regex
 
-_FENCE = regex.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
-_COMMENT = regex.compile(r"<!--.*?(?:-->|\Z)|<(pre|code)>.*?(?:</\1>|\Z)", regex.S)
-_HEADING = regex.compile(r"(#{1,6}) ++(.+)")
-_BULLET = regex.compile(r"(?:[-*+•]|\d{1,3}[.)]) ++(?:\[(?<box>[ xX])\] ++)?|\d{1,3}、")
+from mindcairn.domain.patterns import on_first_use
+
+_FENCE = on_first_use(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
+_COMMENT = on_first_use(r"<!--.*?(?:-->|\Z)|<(pre|code)>.*?(?:</\1>|\Z)", regex.S)
+_HEADING = on_first_use(r"(#{1,6}) ++(.+)")
+_BULLET = on_first_use(r"(?:[-*+•]|\d{1,3}[.)]) ++(?:\[(?<box>[ xX])\] ++)?|\d{1,3}、")
 # Quotations and links are kept whole, so that nothing in them is taken for the writer's sentence.
-_SENTENCE = regex.compile(
+_SENTENCE = on_first_use(
     r"""(?x)
     (?: "[^"]{0,1000}+" | “[^“”]{0,1000}+” | 「[^「」]{0,1000}+」 | `[^`]{0,200}+`
       | \[\[[^\[\]]{0,200}+\]\] | (?<!\w)['‘](?:[^'‘’]|(?<=\w)['’](?=\w)){0,1000}+['’]
@@ -20,10 +22,10 @@ _SENTENCE = regex.compile(
     )++ [.!?。！？]*+
     """
 )
-_UNDERLINE = regex.compile(r"={3,}+|-{3,}+")
-_FIELD = regex.compile(r"[:：][*_\s]*+\S")
-_INDENTED_FIELD = regex.compile(r"\p{Lu}[\p{L} -]{1,20}+: \S")
-_LOG_LINE = regex.compile(
+_UNDERLINE = on_first_use(r"={3,}+|-{3,}+")
+_FIELD = on_first_use(r"[:：][*_\s]*+\S")
+_INDENTED_FIELD = on_first_use(r"\p{Lu}[\p{L} -]{1,20}+: \S")
+_LOG_LINE = on_first_use(
     r"\P{Ll}{0,40}?\b(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL|Traceback|\d\d:\d\d:\d\d)\b"
 )
 _FULL_STOPS = (".", "!", "。", "！")

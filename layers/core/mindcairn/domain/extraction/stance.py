@@ -6,6 +6,7 @@ from itertools import zip_longest
 import regex
 
 from mindcairn.domain.extraction.lexicon import any_of, word_list
+from mindcairn.domain.patterns import on_first_use
 
 
 def _pattern(name: str) -> regex.Pattern[str]:
@@ -13,7 +14,7 @@ def _pattern(name: str) -> regex.Pattern[str]:
     english = word_list("en", name)
     capitalized = frozenset(phrase.capitalize() for phrase in english)
     mid_sentence = frozenset(regex.sub(r"\bi\b", "I", phrase) for phrase in english) | english
-    return regex.compile(
+    return on_first_use(
         rf"(?<![\w@./-])(?:{any_of(mid_sentence)}|(?<!\w ){any_of(capitalized)})(?![\w-]|\.\w)"
         rf"|{any_of(word_list('zh', name))}"
     )
@@ -21,18 +22,18 @@ def _pattern(name: str) -> regex.Pattern[str]:
 
 _DOUBT = _pattern("doubts")
 _IDIOM = _pattern("idioms")
-_CONDITION = regex.compile(
+_CONDITION = on_first_use(
     r"""(?ix) ^\W*+ (?:when|once|as[ ]soon[ ]as) [ ] [^,]++ , [ ] \w++ (?:[ ]will|'ll|[ ]would|'d)\b
     | ^\W*+ in [ ] (?:an?|another|some|that) [ ] (?!nutshell|word)"""
 )
 # A source named beside the statement: "..., Bo swears", "据孙浩讲，...".
-_ATTRIBUTION = regex.compile(
+_ATTRIBUTION = on_first_use(
     r"""(?x) , [ ] (?: (?:\p{Lu}\w++|s?he|they) [ ] [a-z]+(?:s|ed) | I(?:'m|'d)? [ ] [a-z]++ ) \W*+$
     | (?:^|[，,]) (?:根?据|听) [^，,]{1,12}+ [，,] | (?<!我|来|实|话)(?:讲|称|提到|透露)[，：,:]"""
 )
 _PRETENCE = _pattern("pretences")
 _RETRACTION = _pattern("retractions")
-_QUESTION = regex.compile(
+_QUESTION = on_first_use(
     rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh) \W*+$
     | , [ ] (?:am|is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
       (?:[ ](?:so|right|true))? \W*+$

@@ -7,6 +7,7 @@ from typing import Literal
 import regex
 
 from mindcairn.domain.extraction.inflection import base_of, third_person
+from mindcairn.domain.patterns import on_first_use
 
 Facet = Literal["identity", "preference", "goal", "emotion", "relationship", "decision", "task"]
 
@@ -73,7 +74,7 @@ PREDICATES = {
 
 _PAIRS = {"likes": "dislikes", "decided": "decidedAgainst", "did": "didNot"}
 _OPPOSITES = _PAIRS | {no: yes for yes, no in _PAIRS.items()}
-_CAMEL_CASE = regex.compile(r"(?:(doesNot|isNot|not)(?=\p{Lu}|$))?(\p{L}\p{Ll}*)?(.*)", regex.S)
+_CAMEL_CASE = on_first_use(r"(?:(doesNot|isNot|not)(?=\p{Lu}|$))?(\p{L}\p{Ll}*)?(.*)", regex.S)
 
 
 def opposite(predicate: str) -> str | None:

@@ -11,6 +11,7 @@ from mindcairn.domain.extraction import layout, stance
 from mindcairn.domain.extraction.rules import MAX_SENTENCE_LENGTH
 from mindcairn.domain.names import fold
 from mindcairn.domain.notes import DEFAULT_USER, Note
+from mindcairn.domain.patterns import on_first_use
 
 State = Literal["neutral", "close", "strained", "reconciled", "ended"]
 _Event = Literal["warmth", "quarrel", "repair", "parting"]
@@ -28,15 +29,15 @@ _CUES: dict[_Event, str] = {
     "parting": r"\b(?:broke(?:n)? up|split up|divorced|cut ties|no longer friends)\b"
     r"|分手|离婚|绝交|断绝",
 }
-_PATTERNS = {event: regex.compile(cues) for event, cues in _CUES.items()}
+_PATTERNS = {event: on_first_use(cues) for event, cues in _CUES.items()}
 # What stands just before a cue, in its clause, and means that it has not happened.
-_UNDOING = regex.compile(
+_UNDOING = on_first_use(
     r"(?:\b(?:not|never|no|without|will|would|should|nearly|almost"
     r"|(?:want|need|going|refuse)\w* to)|n['’]t)(?: \w+){0,2} $|(?:没|不|未|别|想|差点)[^，,]{0,6}$"
 )
-_FIRST_PERSON = regex.compile(r"\b(?:i|me|we|us)\b|我")
-_CLAUSE_BREAK = regex.compile(r"[;；]|\bbut\b|\bwhile\b|但是|不过|可是")
-_REFERS_BACK = regex.compile(r"\b(?:we|he|she|him|her|they)\b|我们|他|她")
+_FIRST_PERSON = on_first_use(r"\b(?:i|me|we|us)\b|我")
+_CLAUSE_BREAK = on_first_use(r"[;；]|\bbut\b|\bwhile\b|但是|不过|可是")
+_REFERS_BACK = on_first_use(r"\b(?:we|he|she|him|her|they)\b|我们|他|她")
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from mindcairn.domain.conflicts import Cause, is_single_valued
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.extraction.claims import Claim
 from mindcairn.domain.extraction.vocabulary import is_negative, opposite
 from mindcairn.domain.names import fold
+from mindcairn.domain.patterns import on_first_use
 from mindcairn.domain.persona.traits import Trait
 from mindcairn.domain.spaces import Settings
 from mindcairn.domain.text import words
@@ -21,11 +20,11 @@ _RULES_OUT = {
     ("allergicTo", "drinks"),
     ("fears", "likes"),
 }
-_ACTIVITY = regex.compile(
+_ACTIVITY = on_first_use(
     r"^(?:(?:drinking|eating|playing|watching|listening to) |[喝吃玩看听养](?=.))"
 )
-_CIRCUMSTANCE = regex.compile(r" (?:in|on|at|with|after|before|when|every) .*")
-_PIECE = regex.compile(r"\p{Han}|\P{Han}+")
+_CIRCUMSTANCE = on_first_use(r" (?:in|on|at|with|after|before|when|every) .*")
+_PIECE = on_first_use(r"\p{Han}|\P{Han}+")
 
 _Topic = tuple[str, ...]
 

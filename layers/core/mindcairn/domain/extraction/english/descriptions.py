@@ -28,8 +28,9 @@ from mindcairn.domain.extraction.reading import (
     with_deadline,
 )
 from mindcairn.domain.extraction.vocabulary import Shape, facet
+from mindcairn.domain.patterns import on_first_use
 
-_AGE = regex.compile(r"(\d\d?)(?: years old)?|an? (\d\d?)-year-old .+")
+_AGE = on_first_use(r"(\d\d?)(?: years old)?|an? (\d\d?)-year-old .+")
 _MUTUAL = (
     "worksWith",
     "marriedTo",

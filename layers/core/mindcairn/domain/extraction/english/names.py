@@ -16,10 +16,11 @@ from mindcairn.domain.extraction.english.tokens import (
     without_trailing,
 )
 from mindcairn.domain.extraction.lexicon import word_list
+from mindcairn.domain.patterns import on_first_use
 
-_IDENTIFIER = regex.compile(r"\p{L}.*[\d_./+#]|\p{Ll}+\p{Lu}|\p{Lo}")
-_ABSTRACT = regex.compile(r"\w{3}(?:ing|ness|ity|tion|sion|ment|ship|ism|ance|ence)$")
-_OPENING_WORD = regex.compile(r"\w{7,}ly|\w{4,}ing")
+_IDENTIFIER = on_first_use(r"\p{L}.*[\d_./+#]|\p{Ll}+\p{Lu}|\p{Lo}")
+_ABSTRACT = on_first_use(r"\w{3}(?:ing|ness|ity|tion|sion|ment|ship|ism|ance|ence)$")
+_OPENING_WORD = on_first_use(r"\w{7,}ly|\w{4,}ing")
 _PARTICLES = ("of", "de", "da", "van", "von", "der", "del", "la", "al", "bin")
 _MAX_NAME_WORDS = 5
 

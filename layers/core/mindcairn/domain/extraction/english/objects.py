@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
-import regex
-
 from mindcairn.domain.extraction.english.names import is_proper, leading_name
 from mindcairn.domain.extraction.english.tokens import (
     Token,
@@ -19,12 +17,13 @@ from mindcairn.domain.extraction.english.tokens import (
 )
 from mindcairn.domain.extraction.lexicon import word_list
 from mindcairn.domain.extraction.vocabulary import Shape
+from mindcairn.domain.patterns import on_first_use
 
 _PREPOSITIONS = word_list("en", "prepositions")
 _RELATIVES = {"that", "who", "when", "where"}
 _CONJUNCTIONS = ("and", "or", "nor")
-_OCCUPATION = regex.compile(r"\w{3}(?:ist|ician|grapher|eer|keeper|maker|worker)$")
-_ADJECTIVE = regex.compile(r"\w{4}(?:ic|al|ous|ive|ful)$")
+_OCCUPATION = on_first_use(r"\w{3}(?:ist|ician|grapher|eer|keeper|maker|worker)$")
+_ADJECTIVE = on_first_use(r"\w{4}(?:ic|al|ous|ive|ful)$")
 _MAX_THING_WORDS, _MAX_TOPIC_WORDS, _MAX_ACTION_WORDS = 5, 8, 24
 
 

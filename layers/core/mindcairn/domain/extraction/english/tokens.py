@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import regex
-
 from mindcairn.domain.extraction import dates
 from mindcairn.domain.extraction.dates import DatePhrase
 from mindcairn.domain.extraction.lexicon import word_list
+from mindcairn.domain.patterns import on_first_use
 
-_TOKEN = regex.compile(
+_TOKEN = on_first_use(
     r"""(?x)
       \[\[ (?<marked>[^\[\]|\#]++) [^\[\]]*+ \]\] | \[ (?<marked>[^\[\]]++) \] \([^()]*+\)
     | ` (?<marked>[^`]++) ` | (?<!\w) @ (?<marked>\w++(?:[.-]\w++)*+)
