@@ -1,6 +1,9 @@
 """Serves the HTTP API."""
 
-from mindcairn.api.http import http_app
-from mindcairn.edge import web_function
+from mindcairn.starting import starting
+
+with starting():
+    from mindcairn.api.http import http_app
+    from mindcairn.edge import web_function
 
 handle = web_function("api", http_app)

@@ -1,6 +1,9 @@
 """Serves remote MCP."""
 
-from mindcairn.api.mcp import mcp_app
-from mindcairn.edge import web_function
+from mindcairn.starting import starting
+
+with starting():
+    from mindcairn.api.mcp import mcp_app
+    from mindcairn.edge import web_function
 
 handle = web_function("mcp", mcp_app)

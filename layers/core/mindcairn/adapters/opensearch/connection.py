@@ -7,19 +7,16 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import boto3
 from botocore.exceptions import BotoCoreError, ClientError
-from opensearchpy import (
-    OpenSearch,
-    OpenSearchException,
-    Transport,
-    TransportError,
-    Urllib3AWSV4SignerAuth,
-)
 
 from mindcairn.domain.errors import Unavailable
+
+# It takes a tenth of a second to import, which a cold start that does not search is spared.
+if TYPE_CHECKING:
+    from opensearchpy import Transport
 
 Json = dict[str, Any]
 _Result = TypeVar("_Result")
@@ -47,7 +44,7 @@ class Failure(Exception):
 class Session:
     """Requests that share one deadline."""
 
-    transport: Transport
+    transport: "Transport"
     deadline: float
 
     @property
@@ -56,6 +53,8 @@ class Session:
 
     def send(self, method: str, path: str, body: Json | str | None = None, **params: str) -> Json:
         """A body given as a string is newline-delimited JSON."""
+        from opensearchpy import OpenSearchException
+
         timeout = self.seconds_left
         if timeout <= 0:
             raise Failure("out of time")
@@ -76,9 +75,6 @@ class Connection:
         self._url = url
         self._region = region
         self._timeout = timeout
-        # Below this level the client logs whole requests, and so memory text.
-        for name in ("opensearch", "opensearchpy.trace"):
-            logging.getLogger(name).setLevel(logging.ERROR)
 
     def run(self, step: Callable[[Session], _Result], timeout: float | None = None) -> _Result:
         """Runs a step that is safe to repeat until it succeeds, or attempts or time run out."""
@@ -98,8 +94,14 @@ class Connection:
             self._transport.close()
 
     @cached_property
-    def _transport(self) -> Transport:
-        signer = _signer(self._region) if self._region else None
+    def _transport(self) -> "Transport":
+        from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth
+
+        # Below this level the client logs whole requests, and so memory text.
+        for name in ("opensearch", "opensearchpy.trace"):
+            logging.getLogger(name).setLevel(logging.ERROR)
+        region = self._region
+        signer = Urllib3AWSV4SignerAuth(_credentials(), region, "es") if region else None
         return OpenSearch(self._url, http_auth=signer, max_retries=0, pool_maxsize=16).transport
 
 
@@ -119,7 +121,7 @@ def require_acknowledged(reply: Json) -> None:
         raise Failure("a node did not acknowledge a change")
 
 
-def _signer(region: str) -> Urllib3AWSV4SignerAuth:
+def _credentials() -> object:
     try:
         # The signer keeps this object, which renews itself, and not a copy of its keys.
         credentials = boto3.Session().get_credentials()
@@ -127,10 +129,12 @@ def _signer(region: str) -> Urllib3AWSV4SignerAuth:
         raise _unavailable(type(error).__name__) from None
     if credentials is None:
         raise _unavailable("no AWS credentials to sign with")
-    return Urllib3AWSV4SignerAuth(credentials, region, "es")
+    return credentials
 
 
 def _failure(error: Exception) -> Failure:
+    from opensearchpy import TransportError
+
     if isinstance(error, TransportError) and isinstance(error.status_code, int):
         # Where a reply names no type of error, the client gives its whole text instead.
         is_named = isinstance(error.error, str) and error.error.isidentifier()
