@@ -112,6 +112,40 @@ def test_only_facts_that_cannot_both_be_true_are_shown_as_conflicting(memory):
     )
 
 
+def reject_what_waits(memory):
+    memory.settle()
+    waiting = memory.proposals()["proposals"]
+    memory.review(decisions=[{"id": each["id"], "decision": "reject"} for each in waiting])
+    memory.settle()
+
+
+def test_a_rejected_claim_needs_more_in_common_with_the_query_than_one_part(memory):
+    claims = ["Vega uses MongoDB", "Orion dependsOn Kafka", "S3 costs Nothing"]
+    for claim in claims:
+        memory.as_role("proposer").write(facts=[fact(*claim.split())])
+    reject_what_waits(memory)
+    bearing = {
+        "Tell me about Vega": claims[:1],
+        "Which database does Vega use?": claims[:1],
+        "Vega database": claims[:1],
+        "Orion dependencies": claims[1:2],
+        "vega timeout": [],
+        "who owns Orion": [],
+        "what does Lyra use": [],
+        "S3 bucket naming rules": [],
+    }
+    for text, expected in bearing.items():
+        assert [each["text"] for each in memory.search(text=text)["confirmedFalse"]] == expected
+
+
+def test_a_note_that_leads_the_results_brings_its_rejection_along(memory):
+    memory.note("Vega uses MongoDB. I saw it on an old diagram.")
+    reject_what_waits(memory)
+    reply = memory.search(text="Vega diagram")
+    assert "MongoDB" in texts(reply)[0]
+    assert [each["text"] for each in reply["confirmedFalse"]] == ["Vega uses MongoDB"]
+
+
 @pytest.mark.parametrize("is_settled", [False, True])
 def test_filters_hold_on_every_path(memory, is_settled):
     memory.configure(extraction="off")

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from operator import attrgetter
 
 from mindcairn.domain import conflicts
 from mindcairn.domain.documents import Hit
 from mindcairn.domain.graph import Statement
+from mindcairn.domain.names import Node
 from mindcairn.domain.notes import Note
 from mindcairn.domain.proposals import Proposal, Standing
 from mindcairn.domain.ranking.gaps import Gap, word_gaps
 from mindcairn.domain.ranking.keywords import counts_of, summed
 from mindcairn.domain.ranking.pool import Candidate, Pool
+from mindcairn.domain.ranking.query import Query, only_asks
 from mindcairn.domain.record_types import ids_of
 from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.domain.text import terms
 from mindcairn.services.facts.loading import load_assertions
 from mindcairn.services.search.gathering import Gathering
 from mindcairn.services.search.results import Result
@@ -20,6 +25,8 @@ from mindcairn.services.search.sources import Source
 
 _BEARING_COVERAGE = 0.5
 _BEARING_COSINE = 0.5
+_COSINE_OF_SHARED_WORDS = 0.25
+_LEADING = 3
 _REJECTIONS_SHOWN = 5
 
 
@@ -68,21 +75,46 @@ def unknown_words(gathering: Gathering, results: Sequence[Result]) -> list[Gap]:
 
 
 def rejections(gathering: Gathering) -> list[Rejection]:
-    """Rejected claims that bear on the query."""
+    """Rejected claims that bear on the query, or were made in a note that leads the results."""
+    pool = gathering.pool
+    leading = {each.record_id for each in nlargest(_LEADING, pool, key=attrgetter("score"))}
     found: list[Rejection] = []
     for source, nominees in gathering.nominees.items():
-        hits = (hit for hits in nominees.asides.values() for hit in hits)
-        refs = {hit.document.id: None for hit in hits if _bears(hit, gathering.pool)}
-        found += _still_false(source, ids_of(Proposal, refs)) if refs else []
+        hits = [hit for hits in nominees.asides.values() for hit in hits if _may_bear(hit, pool)]
+        alike = {hit.document.id for hit in hits if _is_alike(hit, pool)}
+        found += (
+            each
+            for each in _still_false(source, ids_of(Proposal, {h.document.id: None for h in hits}))
+            if each.proposal.ref in alike
+            or any(_is_asked_about(claim, pool.query) for claim in each.claims)
+            or any(evidence.note in leading for evidence in each.proposal.evidence)
+        )
     return found[:_REJECTIONS_SHOWN]
 
 
-def _bears(hit: Hit, pool: Pool) -> bool:
+def _may_bear(hit: Hit, pool: Pool) -> bool:
+    """Whether its proposal is worth reading."""
     match, speakers = pool.scorer.match(hit.document), pool.query.speakers
     if speakers and not any(name.issubset(hit.document.fields["body"]) for name in speakers):
         return False
     is_about = match.has_identifier or match.coverage >= _BEARING_COVERAGE
     return is_about or (hit.cosine or 0) >= _BEARING_COSINE
+
+
+def _is_alike(hit: Hit, pool: Pool) -> bool:
+    """A shared name alone brings two short texts close, so shared words raise the bar."""
+    coverage = pool.scorer.match(hit.document).coverage
+    return (hit.cosine or 0) >= _BEARING_COSINE + _COSINE_OF_SHARED_WORDS * coverage
+
+
+def _is_asked_about(claim: Assertion, query: Query) -> bool:
+    """The query names two of its three parts, or nothing else: "Vega timeout" does neither."""
+    object_ = claim.object.name if isinstance(claim.object, Node) else claim.object.value
+    parts = [set(terms(each)) for each in (claim.subject.name, claim.predicate.name, object_)]
+    if sum(not part.isdisjoint(query.probe_terms) for part in parts) > 1:
+        return True
+    held = set[str]().union(*parts)
+    return all(only_asks(w) or w.whole in held or held.issuperset(w.parts) for w in query.keywords)
 
 
 def _still_false(source: Source, proposal_ids: Sequence[str]) -> Iterator[Rejection]:
