@@ -8,7 +8,7 @@ from typing import get_type_hints
 import httpx
 import pytest
 
-from mindcairn.client import Unauthenticated, entity, literal, methods, options
+from mindcairn.client import InvalidInput, Unauthenticated, entity, literal, methods, options
 from tests.support.faults import DownEmbedder
 from tests.support.service import TOOLS, objects
 
@@ -37,6 +37,24 @@ def test_importing_the_sdk_loads_no_server_code():
 )
 def test_every_typed_option_is_an_argument_of_its_tool(typed, tool):
     assert options.spelled(get_type_hints(typed)).keys() <= TOOLS[tool].schema["properties"].keys()
+
+
+def test_one_alias_is_not_taken_for_its_letters(sdk):
+    sdk.write(entity("Orion", aliases="billing"), "uses", "Redis")
+    assert [len(list(sdk.facts(name))) for name in ("billing", "b")] == [1, 0]
+
+
+def test_a_note_is_its_words_or_a_mapping_alone_or_in_a_list(sdk):
+    sdk.remember(["One", {"content": "Two", "speaker": "Bo"}], speaker="Ana")
+    sdk.remember({"content": "Three", "speaker": "Cy"})
+    said = {each["content"]: each["speaker"] for each in sdk.list("note")}
+    assert said == {"One": "Ana", "Two": "Bo", "Three": "Cy"}
+
+
+@pytest.mark.parametrize("space", ["acme/payments", "", ".."])
+def test_a_space_that_would_change_the_route_is_named_as_the_fault(sdk, space):
+    with pytest.raises(InvalidInput, match="space's id"):
+        sdk.in_space(space).search("Orion")
 
 
 def test_the_life_of_a_fact(sdk):

@@ -58,6 +58,17 @@ def test_retries_back_off_and_end(sdk, wire, pauses):
     assert (len(wire.requests), pauses) == (5, sorted(pauses))
 
 
+@pytest.mark.parametrize(("host", "is_local"), [("127.0.0.1:8765", True), ("example.com", False)])
+def test_only_a_refusal_on_this_machine_points_to_the_local_stack(host, is_local):
+    def refuse(_):
+        raise httpx.ConnectError("Connection refused")
+
+    sdk = Mindcairn(f"http://{host}", "key", retries=0, transport=httpx.MockTransport(refuse))
+    with pytest.raises(Unavailable) as raised:
+        sdk.status()
+    assert ("mindcairn dev" in raised.value.message) == is_local
+
+
 def test_a_wait_that_is_asked_for_is_kept_unless_it_is_long(sdk, wire, pauses):
     wire.mishaps = [throttled(3000), throttled(3_600_000)]
     with pytest.raises(RateLimited) as raised:

@@ -10,6 +10,7 @@ from typing import Any
 import httpx
 
 from mindcairn.client.errors import InvalidInput, MindcairnError, Unavailable, error_in
+from mindcairn.client.settings import LOOPBACK
 
 Json = dict[str, Any]
 
@@ -67,6 +68,8 @@ class Exchange:
         url = self.request.url
         cause = str(failure).rstrip(".") or type(failure).__name__
         message = f"{url.scheme}://{url.netloc.decode()} did not answer: {cause}."
+        if isinstance(failure, httpx.ConnectError) and url.host in LOOPBACK:
+            message += " Is `mindcairn dev` running?"
         return Unavailable(message, reason="connect_failed", retryable=True)
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 from urllib.parse import quote
 
 from mindcairn.client import options as o
+from mindcairn.client.errors import InvalidInput
 from mindcairn.client.exchange import Json
 from mindcairn.client.options import Entity, Handle, spelled
 from mindcairn.client.waiting import paged, single
@@ -46,6 +47,10 @@ class Methods(ABC):
 
     @property
     def space_path(self) -> str:
+        # These would change the route. The service checks the rest of the id.
+        if "/" in self.space or not self.space.strip("."):
+            message = f"{self.space!r} cannot be a space's id. Use letters, digits and _-.@+|:="
+            raise InvalidInput(message, reason="invalid_input")
         return f"/v1/spaces/{quote(self.space, safe='')}"
 
     @single
@@ -171,12 +176,14 @@ class Methods(ABC):
 
     @single
     def remember(
-        self, content: str | Sequence[Mapping[str, Any]], **options: Unpack[o.Remember]
+        self, content: o.Note | Sequence[o.Note], **options: Unpack[o.Remember]
     ) -> notes.RememberReply:
         """Stores a note, or up to 50. For several, the options are defaults."""
         if isinstance(content, str):
             return self._tool("remember", options, content=content)
-        return self._tool("remember", options, notes=[*map(spelled, content)])
+        given = [content] if isinstance(content, Mapping) else content
+        sent = [{"content": each} if isinstance(each, str) else spelled(each) for each in given]
+        return self._tool("remember", options, notes=sent)
 
     @single
     def forget(self, id: str, **options: Unpack[o.Reasoned]) -> notes.ForgetReply:

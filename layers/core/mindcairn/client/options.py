@@ -10,6 +10,8 @@ Entity = str | Mapping[str, Any]
 """A name, or an object such as `entity` and `literal` make."""
 Handle = str | Mapping[str, Any]
 """A fact's `target`, an id, or an entity's name."""
+Note = str | Mapping[str, Any]
+"""Its words, or its `content` with fields of its own, such as `speaker`."""
 Interval = Mapping[Literal["from", "to"], Instant]
 Spike = Literal["Signal", "Pattern", "Insight", "Knowledge"]
 Lane = Literal["evidence", "experience", "synthesis", "belief"]
@@ -17,7 +19,8 @@ Decision = Literal["accept", "reject", "dismiss"]
 
 
 def entity(name: str, *labels: str, aliases: Sequence[str] = ()) -> Entity:
-    return {"name": name, "labels": list(labels), "aliases": list(aliases)}
+    names = [aliases] if isinstance(aliases, str) else list(aliases)  # Not one for each letter.
+    return {"name": name, "labels": list(labels), "aliases": names}
 
 
 def literal(value: object) -> Entity:

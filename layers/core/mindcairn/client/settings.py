@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from mindcairn.client.errors import InvalidInput
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _LOCAL_FOLDER = Path(".mindcairn")
 
 
@@ -19,7 +20,7 @@ class Connection:
 
     @property
     def is_local(self) -> bool:
-        return urlsplit(self.url).hostname in ("127.0.0.1", "localhost", "::1")
+        return urlsplit(self.url).hostname in LOOPBACK
 
 
 def resolve(url: str | None, key: str | None, data: Path | None = None) -> Connection:
@@ -50,7 +51,7 @@ def _saved(folder: Path) -> tuple[str, str]:
         saved = json.loads(path.read_text(encoding="utf-8"))
         return str(saved["url"]), str(saved["key"])
     except (OSError, ValueError, LookupError, TypeError):
-        mend = "Start `mindcairn dev`, or set MINDCAIRN_URL and MINDCAIRN_KEY."
+        mend = "Go to where `mindcairn dev` runs, or set MINDCAIRN_URL and MINDCAIRN_KEY."
         raise _invalid(f"There is no usable {path}. {mend}") from None
 
 
