@@ -101,6 +101,7 @@ def test_each_page_of_an_empty_space_says_what_would_be_there(tab, page):
         ("review", {}, "Nothing to review"),
         ("audit", {"author": "nobody"}, "No changes found"),
         ("health", {}, "No failed jobs"),
+        ("entity", {}, "There is no such page"),
         ("constructor", {}, "There is no such page"),
     ]:
         tab.open(name, **query)

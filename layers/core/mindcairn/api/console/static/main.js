@@ -28,6 +28,7 @@ const PAGES = new Map([
   ["audit", auditPage],
   ["health", healthPage],
 ]);
+const NEED_AN_ID = new Set(["entity", "note"]);
 
 const app = document.getElementById("app");
 let space = null;
@@ -56,6 +57,7 @@ async function show(whySignedOut) {
 }
 
 async function contentOf(page, query) {
+  if (NEED_AN_ID.has(page) && !query.id) return noSuchPage();
   try {
     return await (PAGES.get(page) ?? noSuchPage)(space, query);
   } catch (error) {
