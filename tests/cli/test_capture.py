@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,15 @@ def test_a_hook_sends_a_transcript_to_review_once(cli, memory, clock):
     first = cli("capture undated.txt --json").json
     clock.advance(days=1)
     assert cli("capture undated.txt --json").json == first
+
+
+def test_the_hook_in_the_docs_works_as_it_is_shown(cli, memory):
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text(encoding="utf-8")
+    [settings] = re.findall(r"(?s)```json\n(.*?)```", page)
+    [hook] = json.loads(settings)["hooks"]["SessionEnd"][0]["hooks"]
+    Path("t.jsonl").write_text(FORMS["claude code"], encoding="utf-8")
+    cli(hook["command"].removeprefix("mindcairn "), stdin='{"transcript_path": "t.jsonl"}')
+    assert len(memory.in_space("team-payments").list(kind="note")["items"]) == 2
 
 
 def test_a_credential_or_a_damaged_line_costs_only_itself(cli, memory):

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from mindcairn import __version__
 from mindcairn.api.registry import MCP_TOOLS
 from mindcairn.cli.main import app
 from tests.support.mcp import call_tool
@@ -25,6 +26,11 @@ def test_help_loads_nothing_heavy():
 def test_every_tool_has_a_command():
     commands = {each.name.replace("-", "_") for each in app.registered_commands}
     assert MCP_TOOLS.keys() - commands == {"recall_semantic"}  # It is `recall --semantic`.
+
+
+def test_help_files_every_command_under_a_heading_and_the_version_is_told(cli):
+    assert "Commands" not in cli("--help").out
+    assert cli("--version").out == f"mindcairn {__version__}\n"
 
 
 def test_facts_are_named_by_their_words(cli, memory):
@@ -64,7 +70,8 @@ def test_a_profile_and_a_draft_that_goes_against_it(cli, memory):
     assert re.search(r"preferences +Ana likes coffee", cli("profile Ana --timeline").out)
     assert "### Preferences" in cli("profile Ana --markdown").out
     assert "Ana likes coffee" in cli("persona-check Ana -", stdin="I hate coffee.", code=1).out
-    assert "No conflict in the 1 statement" in cli("persona-check Ana 'I hate rain.'").out
+    assert "No conflict in the 1 statement" in cli("persona-check Ana I hate rain.").out
+    assert "Nothing was checked" in cli("persona-check Ana Hello").out
 
 
 def test_scan_shows_its_findings(cli, memory):
@@ -80,6 +87,47 @@ def test_exit_codes_tell_failures_apart(cli, memory):
     assert "role" in cli("write Orion uses Redis --key", memory.as_role("reader").key, code=3).err
     assert cli("get mem:note/none --json", code=4).out == ""
     assert "not JSON" in cli("call search '{'", code=2).err
+
+
+def test_a_slip_is_explained_in_the_command_lines_own_words(cli, memory):
+    memory.add("Orion", "uses", "Redis")
+    for line, mend in {
+        "write Orion depends on Kafka": "with quotes",
+        "withdraw Orion": "Orion is an entity",
+        "revise Orion --to Valkey": "Orion is an entity",
+        "recall Orion --keyword --known-at 2024-03-01": "--known-at goes only",
+        "recall Orion --history --at 2024-03-01": "leave --at out",
+        "reindex": "--data .mindcairn",
+    }.items():
+        assert mend in cli(line, code=2).err
+    assert cli("recall Nobody --known-at 2024-03-01").out == "No facts.\n"
+
+
+def test_finding_nothing_says_where_else_to_look(cli, memory):
+    memory.note("The boiler is serviced in spring.")
+    assert "would also find 1 note" in cli("recall boiler").err
+    assert "No exact match for: hot, water\n" in cli("search boiler hot water").out
+    assert cli("proposals --status rejected").err == ""
+    for line in ("search boiler", "recall boiler", "list notes", "proposals", "review"):
+        assert "There is no space dmeo" in cli(line, "--space", "dmeo").err
+
+
+def test_a_suggested_command_reaches_the_same_space_and_stack(cli, memory, url, monkeypatch):
+    Path("stack").mkdir()
+    Path("stack/connection.json").write_text(json.dumps({"url": url, "key": memory.key}))
+    monkeypatch.delenv("MINDCAIRN_URL")
+    assert "Go to where `mindcairn dev` runs" in cli("status", code=2).err
+    where = "--space 'a|b' --data stack"
+    for command, shown in {"capture": "+ Lyra dependsOn", "offload": "User: Lyra"}.items():
+        told = cli(f"{command} {where}", stdin="User: Lyra depends on Redis.").out
+        [suggested] = re.findall(r"mindcairn ([^[\n]*)", told)
+        assert shown in cli(suggested, stdin="q\n").out
+
+
+def test_doctor_answers_a_script_in_json(cli):
+    report = cli("doctor --json --key mck_wrong", code=1).json
+    verdicts = {name: each["verdict"] for name, each in report["checks"].items()}
+    assert (report["ok"], verdicts["reach"], verdicts["auth"]) == (False, "ok", "FAIL")
 
 
 def test_the_space_is_the_keys_own_unless_one_is_named(cli, memory, monkeypatch):
@@ -101,7 +149,9 @@ def test_a_proposers_change_is_said_to_wait(cli, memory):
 
 
 def test_the_demo_shows_what_it_promises(cli, memory):
-    tour = re.findall(r"mindcairn (.*)", cli("demo").out)
+    welcome = cli("demo").out
+    assert "/#/demo/graph " in welcome
+    tour = re.findall(r"mindcairn (.*)", welcome)
     shown = [cli(line, stdin="s\n" * 9).out for line in tour]
     for told in (
         "Redis evicted",
@@ -110,7 +160,9 @@ def test_the_demo_shows_what_it_promises(cli, memory):
         "- Lyra runsOn EC2",
     ):
         assert any(told in each for each in shown), told
-    assert "conflicts with" in cli("search Vega timeout --space demo").out
+    assert any("decided idempotency keys belong in Postgres" in each for each in shown)
+    timeout = cli("search vega timeout --space demo").out
+    assert ("conflicts with" in timeout, "Found false" in timeout) == (True, False)
     assert re.search(r"Orion +Service +billing service", cli("list entities --space demo").out)
     before = memory.in_space("demo").status()["counts"]
     assert cli("demo --json").json["counts"] == before

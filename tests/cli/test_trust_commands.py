@@ -1,11 +1,15 @@
 import json
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 
-from mindcairn.cli import tenant, waiting
+from mindcairn.adapters.embedded_index import EmbeddedIndex
+from mindcairn.cli import operator, tenant, waiting
 from mindcairn.domain.episodes import EPISODES
+from mindcairn.services import reindexing
 from mindcairn.services.erasure import tenants
+from tests.support.service import texts
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +43,20 @@ def test_erase_asks_first_and_waits(cli, memory):
     cli("erase --yes", code=2)
     assert "Erased 1 fact, 2 entities" in cli("erase --entity Ana", stdin="y\n").out
     assert "Erased the space" in cli("erase --whole-space --yes").out
+
+
+def test_reindex_fills_an_index_that_was_lost(cli, memory, monkeypatch, tmp_path):
+    app = memory.service.app
+    monkeypatch.setattr(operator, "connect", lambda *_: app)
+    # The table holds other tests' tenants too.
+    monkeypatch.setattr(reindexing, "TENANTS", replace(reindexing.TENANTS, prefix=memory.tenant))
+    memory.add("Ana", "likes", "Tea")
+    memory.settle()
+
+    with closing(EmbeddedIndex(tmp_path / "index")) as app.index:
+        assert texts(memory.search(text="tea")) == []
+        assert cli("reindex").out.startswith("Reindexed ")
+        assert texts(memory.search(text="tea")) == ["Ana likes Tea"]
 
 
 def test_an_operator_deletes_a_tenant(cli, memory, monkeypatch):

@@ -64,7 +64,7 @@ def capture(
         )
         told = f"Captured {len(outcome.ids)} of {terminal.counted(len(notes), 'note')}."
         reply = {"conversation": name, "notes": outcome.ids, "problems": outcome.problems}
-        session.show(reply, lambda _: terminal.say(f"{told} Next: mindcairn review"))
+        session.show(reply, lambda _: terminal.say(f"{told} Next: {session.suggestion('review')}"))
     for problem in outcome.problems:
         terminal.warn(problem)
     if not notes:

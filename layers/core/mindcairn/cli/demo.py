@@ -1,7 +1,7 @@
 """`mindcairn demo`."""
 
-import shlex
 from contextlib import suppress
+from urllib.parse import quote
 
 from mindcairn.cli import story, terminal
 from mindcairn.cli.session import Session, connected
@@ -20,13 +20,14 @@ _TOUR = {
 @connected
 def demo(session: Session) -> None:
     """Fill the space `demo`, or an empty --space, with a small story to explore."""
-    memory = session.tenant.in_space(session.space or "demo")
+    session.space = session.space or "demo"
+    memory = session.memory
     if not any(memory.list("note", tags=[story.TAG])):
         _require_empty(memory)
         with terminal.progress() as doing:
             for step in story.tell(memory):
                 doing(step)
-    session.show(memory.status(), lambda status: _welcome(memory, status["counts"]))
+    session.show(memory.status(), lambda status: _welcome(session, status["counts"]))
 
 
 def _require_empty(memory: Mindcairn) -> None:
@@ -36,10 +37,12 @@ def _require_empty(memory: Mindcairn) -> None:
             raise Conflict(message, reason="conflict")
 
 
-def _welcome(memory: Mindcairn, counts: dict[str, int]) -> None:
+def _welcome(session: Session, counts: dict[str, int]) -> None:
+    memory = session.memory
     held = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in ("entities", "facts", "notes"))
-    terminal.say(f"The space {memory.space} has {held}. See it at {memory.url}/, or try:")
+    graph = f"{memory.url}/#/{quote(memory.space, safe='')}/graph"
+    terminal.say(f"The space {memory.space} has {held}. See it at {graph} or try:")
     for command, shows in _TOUR.items():
         terminal.say()
         terminal.say(terminal.line(f"  # {shows}", "dim"))
-        terminal.say(f"  mindcairn {command} --space {shlex.quote(memory.space)}")
+        terminal.say(f"  {session.suggestion(command)}")

@@ -60,14 +60,30 @@ def show_history(facts: Iterable[View]) -> None:
     )
 
 
+def is_entity(memory: Mindcairn, name: str, scope: Sequence[str] | None) -> bool:
+    return bool(_iri_of(memory, name, scope))
+
+
+def triple(words: Sequence[str]) -> Sequence[str]:
+    if len(words) != 3:
+        mend = "Give SUBJECT PREDICATE OBJECT, with quotes around any that has spaces."
+        raise InvalidInput(mend, reason="invalid_input")
+    return words
+
+
+def fact_target(memory: Mindcairn, words: Sequence[str], scope: Sequence[str] | None) -> Any:
+    """`target`, where only a fact will do."""
+    if len(words) == 1 and is_entity(memory, words[0], scope):
+        mend = f"{words[0]} is an entity. Name one of its facts: SUBJECT PREDICATE [OBJECT]."
+        raise InvalidInput(mend, reason="invalid_input")
+    return target(memory, words, scope)
+
+
 def target(memory: Mindcairn, words: Sequence[str], scope: Sequence[str] | None) -> Any:
     """One word is an id or an entity. Two or three are a subject, predicate and maybe object."""
     if len(words) == 1:
         return words[0]
-    if len(words) > 3:
-        mend = "Give SUBJECT PREDICATE OBJECT, with quotes around a name that has spaces."
-        raise InvalidInput(mend, reason="invalid_input")
-    found = _matching(memory, words, scope)
+    found = _matching(memory, words if len(words) == 2 else triple(words), scope)
     if not found:
         raise NotFound(f"There is no current fact {' '.join(words)}.", reason="not_found")
     if len(found) > 1:
@@ -83,12 +99,7 @@ def target(memory: Mindcairn, words: Sequence[str], scope: Sequence[str] | None)
 
 def _matching(memory: Mindcairn, words: Sequence[str], scope: Sequence[str] | None) -> list[View]:
     subject, predicate, *wanted = words
-
-    def iri_of(name: str) -> str:
-        [lookup] = memory.recall(iris=[name], scope=scope, limit=1)["lookups"]
-        return lookup["node"]["iri"] if lookup["found"] else ""
-
-    subject_iri = iri_of(subject)
+    subject_iri = _iri_of(memory, subject, scope)
     facts: list[View] = [
         fact
         for fact in memory.facts(subject, scope=scope)
@@ -99,8 +110,13 @@ def _matching(memory: Mindcairn, words: Sequence[str], scope: Sequence[str] | No
     for spelling in (str, fold):
         if named := [f for f in facts if spelling(name_of(f["o"])) == spelling(wanted[0])]:
             return named
-    aliased = iri_of(wanted[0])
+    aliased = _iri_of(memory, wanted[0], scope)
     return [fact for fact in facts if fact["o"]["iri"] == aliased]
+
+
+def _iri_of(memory: Mindcairn, name: str, scope: Sequence[str] | None) -> str:
+    [lookup] = memory.recall(iris=[name], scope=scope, limit=1)["lookups"]
+    return lookup["node"]["iri"] if lookup["found"] else ""
 
 
 def _bare(predicate: str) -> str:

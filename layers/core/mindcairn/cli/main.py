@@ -3,10 +3,11 @@
 import io
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
-from mindcairn import client
+from mindcairn import __version__, client
 from mindcairn.cli import (
     admin,
     agents,
@@ -78,6 +79,8 @@ app.add_typer(tenant.app, name="tenant", rich_help_panel="Administer")
 for group in (trust.app, transfer.app):
     for declared in group.registered_commands:
         declared.rich_help_panel = "Administer"
+    for subgroup in group.registered_groups:
+        subgroup.rich_help_panel = "Administer"
     app.add_typer(group)
 
 _EXIT_CODES = {
@@ -86,6 +89,21 @@ _EXIT_CODES = {
     "not_found": 4,
 }
 _TRY_AGAIN = 5
+
+
+def _tell_version(is_asked: bool) -> None:
+    if is_asked:
+        terminal.say(f"mindcairn {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _own_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_tell_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

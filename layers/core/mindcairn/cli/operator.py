@@ -24,7 +24,7 @@ def connect(stack: str | None, data: Path | None) -> "App":
     elif data and stack is None:
         _point_at_folder(data)
     else:
-        raise InvalidInput("Give either --stack NAME or --data DIR.")
+        raise InvalidInput("Give either --stack NAME or, for a local stack, --data .mindcairn")
     from mindcairn import wiring  # Loads boto3, which other commands are spared.
 
     return wiring.app()

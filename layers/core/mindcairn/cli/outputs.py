@@ -97,10 +97,9 @@ def _kept(spool: IO[bytes]) -> str:
 
 def _show_stored(session: Session, reply: View) -> None:
     terminal.say(terminal.text(reply["summary"]))
-    space = f" --space {shlex.quote(session.space)}" if session.space else ""
+    command = session.suggestion(f"read-output {reply['id']}")
     size = terminal.counted(reply["totalLines"], "line")
-    hint = f"{size} stored: mindcairn read-output {reply['id']}{space} [--lines A-B | --find TEXT]"
-    terminal.say(terminal.line(hint, "dim"))
+    terminal.say(terminal.line(f"{size} stored: {command} [--lines A-B | --find TEXT]", "dim"))
 
 
 def _show_slice(reply: View) -> None:

@@ -35,11 +35,11 @@ def profile(
 def persona_check(
     session: Session,
     name: str,
-    draft: Annotated[str, typer.Argument(help="A reply in their voice; - reads standard input.")],
+    draft: Annotated[list[str], typer.Argument(help="In their voice; - reads standard input.")],
     scope: Scope = None,
 ) -> None:
     """Find what in a draft goes against someone's profile. Exits with 1 if anything does."""
-    text = read_text(Path("-")) if draft == "-" else draft
+    text = read_text(Path("-")) if draft == ["-"] else " ".join(draft)
     reply = session.memory.persona_check(name, text, scope=scope)
     session.show(reply, _show_conflicts)
     raise typer.Exit(1 if reply["conflicts"] else 0)
@@ -67,6 +67,9 @@ def _show_profile(reply: View) -> None:
 
 
 def _show_conflicts(reply: View) -> None:
+    if not reply["statements"]:
+        terminal.say("Nothing was checked: the rules could read no statement in the draft.")
+        return
     rows = ([each["quote"], each["text"]] for each in reply["conflicts"])
     read = terminal.counted(reply["statements"], "statement")
     terminal.table(("the draft says", "memory has"), rows, empty=f"No conflict in the {read} read.")

@@ -8,15 +8,18 @@ import typer
 from rich.padding import Padding
 
 from mindcairn.cli import terminal
-from mindcairn.cli.facts import View, period, sentence, show_facts, show_history, when
+from mindcairn.cli.facts import View, is_entity, period, sentence, show_facts, show_history, when
 from mindcairn.cli.reviewing import show_proposal
 from mindcairn.cli.session import Limit, Scope, Session, connected
 from mindcairn.client import NotFound
 
 Words = Annotated[list[str], typer.Argument(metavar="TEXT")]
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")]
-Since = Annotated[str | None, typer.Option("--from", metavar="DATE")]
-Until = Annotated[str | None, typer.Option("--to", metavar="DATE")]
+Lane = Annotated[str | None, typer.Option(help="evidence, experience, synthesis or belief.")]
+Speaker = Annotated[str | None, typer.Option(help="Who said it.")]
+Conversation = Annotated[str | None, typer.Option(help="The conversation that it is part of.")]
+Since = Annotated[str | None, typer.Option("--from", metavar="DATE", help="From this time on.")]
+Until = Annotated[str | None, typer.Option("--to", metavar="DATE", help="Before this time.")]
 At = Annotated[str | None, typer.Option(metavar="DATE", help="What held at this time.")]
 
 
@@ -31,18 +34,18 @@ class Kind(StrEnum):
 def search(
     session: Session,
     words: Words,
-    limit: int = 10,
+    limit: Annotated[int, typer.Option(min=1, help="At most this many.")] = 10,
     kind: Annotated[str | None, typer.Option(help="fact or note; both by default.")] = None,
     also: Annotated[list[str] | None, typer.Option(help="Another space. Repeatable.")] = None,
     tags: Tags = None,
-    lane: str | None = None,
-    speaker: str | None = None,
-    conversation: str | None = None,
+    lane: Lane = None,
+    speaker: Speaker = None,
+    conversation: Conversation = None,
     since: Since = None,
     until: Until = None,
     abstain: Annotated[bool, typer.Option(help="Give nothing if all matches are poor.")] = True,
     markdown: Annotated[bool, typer.Option("--markdown", help="As context for a prompt.")] = False,
-    max_tokens: int | None = None,
+    max_tokens: Annotated[int | None, typer.Option(help="Cut the results to fit.")] = None,
     scope: Scope = None,
 ) -> None:
     """Search facts and notes, by keyword and by meaning."""
@@ -64,6 +67,8 @@ def search(
         **{"from": since, "to": until},
     )
     session.show(reply, _show_markdown if markdown else _show_search)
+    if not reply["results"]:
+        session.explain_emptiness()
 
 
 @connected
@@ -84,19 +89,23 @@ def recall(
     memory, name = session.memory, " ".join(words)
     if sum((keyword, semantic, label, history, depth is not None)) > 1:
         raise typer.BadParameter("Give one of --keyword, --semantic, --label, --history, --depth.")
+    if known_at and (keyword or semantic or label or history or depth is not None):
+        raise typer.BadParameter("--known-at goes only with an entity's name, and --at.")
+    if at and history:
+        raise typer.BadParameter("--history shows every time, so leave --at out.")
     asked: dict[str, Any] = {"scope": scope, "detail": "detailed", "limit": min(limit or 100, 100)}
     asked |= {"effectiveAt": at, "knownAt": known_at}
     if history or label or depth is not None:
         mode = {"history": name} if history else {"labels": [name]} if label else {"around": name}
         asked |= mode | {"depth": depth}
-    elif keyword or semantic or not _is_entity(session, name, scope):
+    elif keyword or semantic or not (known_at or is_entity(memory, name, scope)):
         asked["text"] = name
     else:
         asked["iris"] = [name]
     path = f"{memory.space_path}/{'recall_semantic' if semantic else 'recall'}"
     sent = {field: value for field, value in asked.items() if value is not None}
     facts = memory.pages("POST", path, sent, _facts_in)
-    session.show_items("facts", facts, limit, show_history if history else show_facts)
+    session.show_found("facts", facts, limit, show_history if history else show_facts)
 
 
 @connected
@@ -120,8 +129,8 @@ def list_(
     kind: Kind,
     label: Annotated[str | None, typer.Option(help="Entities of this type.")] = None,
     tags: Tags = None,
-    speaker: str | None = None,
-    conversation: str | None = None,
+    speaker: Speaker = None,
+    conversation: Conversation = None,
     since: Since = None,
     until: Until = None,
     limit: Limit = 100,
@@ -140,14 +149,12 @@ def list_(
         scope=scope,
         detail="detailed",
     )
-    session.show_items("items", items, limit, lambda shown: _show_list(kind, shown))
-
-
-def _is_entity(session: Session, name: str, scope: Scope) -> bool:
-    return session.memory.recall(iris=[name], limit=1, scope=scope)["lookups"][0]["found"]
+    session.show_found("items", items, limit, lambda shown: _show_list(kind, shown))
 
 
 def _facts_in(reply: View) -> list[View]:
+    if notes := reply.get("matchingNotes"):
+        terminal.warn(f"`search` would also find {terminal.counted(notes, 'note')}.")
     if reply["mode"] != "iris" and reply.get("truncated") and not reply.get("nextCursor"):
         terminal.warn("More facts match than are shown.")
     return list(reply["lookups"][0]["facts"] if reply["mode"] == "iris" else reply["facts"])
@@ -173,7 +180,10 @@ def _show_search(reply: View) -> None:
     if not reply["results"]:
         terminal.say("Nothing in memory answers this.")
     for gap in reply["gaps"]:
-        terminal.say(terminal.line(gap["message"], "dim"))
+        if gap["kind"] != "unmatchedTerm":
+            terminal.say(terminal.line(gap["message"], "dim"))
+    if unmatched := [gap["text"] for gap in reply["gaps"] if gap["kind"] == "unmatchedTerm"]:
+        terminal.say(terminal.line(f"No exact match for: {', '.join(unmatched)}", "dim"))
     if degraded := reply.get("degraded"):
         terminal.warn(f"Results may be incomplete: {', '.join(degraded)}.")
 

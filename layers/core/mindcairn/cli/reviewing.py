@@ -51,7 +51,7 @@ def proposals(
         terminal.table(("id", "change", "evidence"), map(row, shown), empty=f"None are {status}.")
 
     found = session.memory.proposals(status.value, min_confidence=min_confidence, scope=scope)
-    session.show_items("proposals", found, limit, show)
+    session.show_found("proposals", found, limit, show)
 
 
 @connected
@@ -69,7 +69,7 @@ def review(
     if decision is None:
         if session.as_json or dry_run:
             raise typer.BadParameter("--json and --dry-run go with a decision and ids.")
-        _review_each(session.memory, min_confidence, scope)
+        _review_each(session, min_confidence, scope)
         return
     if not ids:
         raise typer.BadParameter("Give the proposals' ids, as `mindcairn proposals` lists them.")
@@ -94,7 +94,8 @@ def show_proposal(proposal: View, note: str = "") -> None:
         terminal.say(f"  reason: {why}")
 
 
-def _review_each(memory: Mindcairn, min_confidence: float, scope: Scope) -> None:
+def _review_each(session: Session, min_confidence: float, scope: Scope) -> None:
+    memory = session.memory
     ids = [each["id"] for each in memory.proposals(min_confidence=min_confidence, scope=scope)]
     tally: Counter[str] = Counter()
     for number, id_ in enumerate(ids, 1):
@@ -112,6 +113,8 @@ def _review_each(memory: Mindcairn, min_confidence: float, scope: Scope) -> None
             tally["failed"] += 1
     told = ", ".join(f"{count} {outcome}" for outcome, count in tally.items())
     terminal.say(f"{told or 'Nothing decided'}." if ids else "Nothing waits for review.")
+    if not ids:
+        session.explain_emptiness()
 
 
 def _note_behind(memory: Mindcairn, proposal: View) -> str:

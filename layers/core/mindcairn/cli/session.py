@@ -1,6 +1,7 @@
 """Gives a command the options that every command has, and a client made from them."""
 
 import inspect
+import shlex
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
-from mindcairn.client import Mindcairn
+from mindcairn.client import Mindcairn, NotFound
 
 R = TypeVar("R")
 
@@ -42,17 +43,38 @@ class Session:
         """For routes that have no space, which spares asking for the key's own."""
         return open_memory(self.url, self.key, self.data, self.space or "default")
 
+    def suggestion(self, command: str) -> str:
+        """A command line that reaches what this one did. A key is never printed."""
+        given = {"--space": self.space, "--url": self.url, "--data": self.data}
+        flags = (f"{flag} {shlex.quote(str(value))}" for flag, value in given.items() if value)
+        return " ".join(("mindcairn", command, *flags))
+
+    def explain_emptiness(self) -> None:
+        """A mistyped space reads as an empty one."""
+        try:
+            self.memory.status()
+        except NotFound:
+            terminal.warn(f"There is no space {self.memory.space}. `mindcairn spaces` lists them.")
+
     def show(self, reply: R, for_people: Callable[[R], object]) -> None:
         (terminal.print_json if self.as_json else for_people)(reply)
 
-    def show_items(
+    def show_found(
         self, name: str, items: Iterable[R], limit: int, for_people: Callable[[list[R]], object]
     ) -> None:
+        """`show_items`, for what was looked for in the space."""
+        if not self.show_items(name, items, limit, for_people):
+            self.explain_emptiness()
+
+    def show_items(
+        self, name: str, items: Iterable[R], limit: int, for_people: Callable[[list[R]], object]
+    ) -> list[R]:
         taken = list(islice(items, limit + 1 if limit else None))
         shown, is_cut = taken[: limit or None], 0 < limit < len(taken)
         self.show({name: shown, "truncated": is_cut}, lambda _: for_people(shown))
         if is_cut and not self.as_json:
             terminal.warn(f"These are the first {limit}. For all, pass --limit 0.")
+        return shown
 
 
 def connected(command: Callable[Concatenate[Session, ...], None]) -> Callable[..., None]:

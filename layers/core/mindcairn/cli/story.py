@@ -45,7 +45,7 @@ _FACTS: list[tuple[Entity, str, Entity]] = [
 _NOTES = [
     (21, "INC-212", "Kofi Mensah", "Customers were invoiced twice overnight. Redis evicted the "
      "idempotency keys under memory pressure, so the retries went through as new charges."),
-    (20, "INC-212", "Ines Duarte", "We decided to keep idempotency keys in Postgres."),
+    (20, "INC-212", "Ines Duarte", "We decided that idempotency keys belong in Postgres."),
     (6, "planning", "Mei Tanaka", "Lyra depends on Twilio. The contract runs until June."),
     (6, "planning", "Kofi Mensah", "Vega uses MongoDB. I saw it on an old diagram."),
     (2, "stand-up", "Mei Tanaka", "The move is finished. Lyra runs on Fargate."),

@@ -1,17 +1,15 @@
 """`mindcairn tenant`."""
 
 import json
-from typing import Annotated
 
 import typer
 
+from mindcairn.cli.connection import Json
 from mindcairn.cli.operator import Data, Stack, connect
 from mindcairn.cli.trust import Yes
 from mindcairn.cli.waiting import wait_as_operator
 
 app = typer.Typer(help="Make and manage tenants, as the service's operator.", no_args_is_help=True)
-
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 
 
 @app.command()

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import typer
 
 from mindcairn.cli import terminal
-from mindcairn.cli.facts import View, name_of, sentence, target
-from mindcairn.cli.reading import Tags
+from mindcairn.cli.facts import View, fact_target, name_of, sentence, target, triple
+from mindcairn.cli.reading import Conversation, Lane, Speaker, Tags
 from mindcairn.cli.session import DryRun, Reason, Scope, Session, connected, read_text
 from mindcairn.client import entity, literal
 
@@ -33,9 +33,7 @@ class Mode(StrEnum):
 @connected
 def write(
     session: Session,
-    subject: str,
-    predicate: str,
-    object: str,
+    fact: Annotated[list[str], typer.Argument(metavar="SUBJECT PREDICATE OBJECT")],
     is_value: IsValue = False,
     types: Annotated[list[str] | None, typer.Option("--type", help="The subject's.")] = None,
     aliases: Annotated[list[str] | None, typer.Option("--alias", help="The subject's.")] = None,
@@ -47,10 +45,11 @@ def write(
     scope: Scope = None,
 ) -> None:
     """Store a fact. It stands beside any other values; `revise` replaces one."""
+    subject, predicate, object_ = triple(fact)
     reply = session.memory.write(
         entity(subject, *types or (), aliases=aliases or ()),
         predicate,
-        literal(object) if is_value else object,
+        literal(object_) if is_value else object_,
         contradicts=contradicts,
         scope=scope,
         detail="detailed",
@@ -72,7 +71,7 @@ def revise(
 ) -> None:
     """Replace a fact's object. The old one stays in history."""
     memory = session.memory
-    handle = target(memory, fact, scope)
+    handle = fact_target(memory, fact, scope)
     is_value = is_value or "value" in memory.get(handle, scope=scope).get("o", ())
     replacement = literal(to) if is_value else to
     reply = memory.revise(
@@ -94,7 +93,7 @@ def withdraw(
     if every and len(fact) > 2:
         raise typer.BadParameter("--all goes with SUBJECT or SUBJECT PREDICATE.")
     which = dict(zip(("subject", "p"), fact, strict=False))
-    which = which if every else {"target": target(memory, fact, scope)}
+    which = which if every else {"target": fact_target(memory, fact, scope)}
     reply = memory.call("withdraw", reason=reason, scope=scope, **which)
     while reply.get("remaining"):
         more = memory.call("withdraw", reason=reason, scope=scope, **which)
@@ -134,13 +133,11 @@ def unify(session: Session, source: str, survivor: str) -> None:
 def remember(
     session: Session,
     words: Annotated[list[str], typer.Argument(metavar="TEXT", help="- reads standard input.")],
-    speaker: str | None = None,
-    conversation: str | None = None,
+    speaker: Speaker = None,
+    conversation: Conversation = None,
     tags: Tags = None,
-    source: str | None = None,
-    lane: Annotated[
-        str | None, typer.Option(help="evidence, experience, synthesis, belief")
-    ] = None,
+    source: Annotated[str | None, typer.Option(help="Where it came from, such as a URL.")] = None,
+    lane: Lane = None,
     at: Annotated[str | None, typer.Option(metavar="DATE", help="When it was said.")] = None,
     dry_run: DryRun = False,
     scope: Scope = None,
