@@ -53,7 +53,6 @@ def scratch(tmp_path, monkeypatch):
 def test_a_page_can_be_followed(page, dev, keys, scratch):
     (scratch / ".mindcairn").symlink_to(dev.data)
     os.environ.update(MINDCAIRN_URL=dev.url, MINDCAIRN_KEY=keys[page])
-    os.environ.update(URL=dev.url, KEY=keys[page], ADMIN_KEY=keys[page])  # Usual placeholders.
     reader = Reader(page, dev.url, scratch)
     for sample in SAMPLES[page]:
         if not sample.needs:
