@@ -121,12 +121,14 @@ def reject_what_waits(memory):
 
 def test_a_rejected_claim_needs_more_in_common_with_the_query_than_one_part(memory):
     claims = ["Vega uses MongoDB", "Orion dependsOn Kafka", "S3 costs Nothing"]
+    memory.add({"name": "Vega", "aliases": ["checkout"]}, "runsOn", "Fargate")
     for claim in claims:
         memory.as_role("proposer").write(facts=[fact(*claim.split())])
     reject_what_waits(memory)
     bearing = {
         "Tell me about Vega": claims[:1],
         "Which database does Vega use?": claims[:1],
+        "what does checkout use": claims[:1],
         "Vega database": claims[:1],
         "Orion dependencies": claims[1:2],
         "vega timeout": [],

@@ -86,7 +86,7 @@ def rejections(gathering: Gathering) -> list[Rejection]:
             each
             for each in _still_false(source, ids_of(Proposal, {h.document.id: None for h in hits}))
             if each.proposal.ref in alike
-            or any(_is_asked_about(claim, pool.query) for claim in each.claims)
+            or any(_is_asked_about(claim, pool.query, source) for claim in each.claims)
             or any(evidence.note in leading for evidence in each.proposal.evidence)
         )
     return found[:_REJECTIONS_SHOWN]
@@ -107,11 +107,19 @@ def _is_alike(hit: Hit, pool: Pool) -> bool:
     return (hit.cosine or 0) >= _BEARING_COSINE + _COSINE_OF_SHARED_WORDS * coverage
 
 
-def _is_asked_about(claim: Assertion, query: Query) -> bool:
+def _is_asked_about(claim: Assertion, query: Query, source: Source) -> bool:
     """The query names two of its three parts, or nothing else: "Vega timeout" does neither."""
-    object_ = claim.object.name if isinstance(claim.object, Node) else claim.object.value
-    parts = [set(terms(each)) for each in (claim.subject.name, claim.predicate.name, object_)]
-    if sum(not part.isdisjoint(query.probe_terms) for part in parts) > 1:
+    asked = set(query.probe_terms)
+
+    def terms_of(node: Node) -> set[str]:
+        entity = source.reader.graph.node(node)
+        aliases = map(terms, entity.all_names if entity else ())
+        return set(terms(node.name)).union(*filter(asked.issuperset, aliases))
+
+    parts = [*map(terms_of, claim.nodes)]
+    if not isinstance(claim.object, Node):
+        parts.append(set(terms(claim.object.value)))
+    if sum(not part.isdisjoint(asked) for part in parts) > 1:
         return True
     held = set[str]().union(*parts)
     return all(only_asks(w) or w.whole in held or held.issuperset(w.parts) for w in query.keywords)
