@@ -140,7 +140,7 @@ def test_a_rejected_claim_needs_more_in_common_with_the_query_than_one_part(memo
         assert [each["text"] for each in memory.search(text=text)["confirmedFalse"]] == expected
 
 
-def test_a_note_that_leads_the_results_brings_its_rejection_along(memory):
+def test_a_note_among_the_results_brings_its_rejection_along(memory):
     memory.note("Vega uses MongoDB. I saw it on an old diagram.")
     reject_what_waits(memory)
     reply = memory.search(text="Vega diagram")

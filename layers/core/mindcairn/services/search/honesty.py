@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
-from operator import attrgetter
 
 from mindcairn.domain import conflicts
 from mindcairn.domain.documents import Hit
@@ -26,7 +24,6 @@ from mindcairn.services.search.sources import Source
 _BEARING_COVERAGE = 0.5
 _BEARING_COSINE = 0.5
 _COSINE_OF_SHARED_WORDS = 0.25
-_LEADING = 3
 _REJECTIONS_SHOWN = 5
 
 
@@ -74,10 +71,9 @@ def unknown_words(gathering: Gathering, results: Sequence[Result]) -> list[Gap]:
     return word_gaps(pool.query, summed([heard, matched]), summed([pool.counts, matched]))
 
 
-def rejections(gathering: Gathering) -> list[Rejection]:
-    """Rejected claims that bear on the query, or were made in a note that leads the results."""
-    pool = gathering.pool
-    leading = {each.record_id for each in nlargest(_LEADING, pool, key=attrgetter("score"))}
+def rejections(gathering: Gathering, results: Sequence[Result]) -> list[Rejection]:
+    """Rejected claims that bear on the query, or that a note among the results goes on making."""
+    pool, shown = gathering.pool, {result.record.id for result in results}
     found: list[Rejection] = []
     for source, nominees in gathering.nominees.items():
         hits = [hit for hits in nominees.asides.values() for hit in hits if _may_bear(hit, pool)]
@@ -87,7 +83,7 @@ def rejections(gathering: Gathering) -> list[Rejection]:
             for each in _still_false(source, ids_of(Proposal, {h.document.id: None for h in hits}))
             if each.proposal.ref in alike
             or any(_is_asked_about(claim, pool.query, source) for claim in each.claims)
-            or any(evidence.note in leading for evidence in each.proposal.evidence)
+            or any(evidence.note in shown for evidence in each.proposal.evidence)
         )
     return found[:_REJECTIONS_SHOWN]
 
@@ -127,6 +123,8 @@ def _is_asked_about(claim: Assertion, query: Query, source: Source) -> bool:
 
 def _still_false(source: Source, proposal_ids: Sequence[str]) -> Iterator[Rejection]:
     """Someone who has written a claim as a fact has overruled its rejection."""
+    if not proposal_ids:
+        return
     reader = source.reader
     stored = reader.get_all([Proposal.key_of(id_) for id_ in proposal_ids])
     rejected = [p for p in stored if p.standing is Standing.REJECTED and _is_wanted(source, p)]

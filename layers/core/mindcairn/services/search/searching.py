@@ -57,7 +57,7 @@ def search(call: Call, arguments: SearchArguments) -> SearchReply:
         query=query,
         results=shown,
         abstained=abstained,
-        rejections=rejections(gathering),
+        rejections=rejections(gathering, shown),
         gaps=unknown_words(gathering, finalists) + staleness([r.at for r in shown], now),
         degraded=sorted(degraded.union(*(source.nominator.degraded for source in sources))),
         intent=intent,
