@@ -182,6 +182,36 @@ def test_one_key_cannot_get_round_review(memory):
     assert (settings["governance"], settings.get("retentionDays")) == ("enforce", None)
 
 
+@pytest.mark.parametrize("change", ["place a fact", "place an entity", "unify"])
+def test_a_reviewed_change_is_undone_whole_but_not_by_one_key(memory, redis, change):
+    before = state(memory)
+    memory.configure(governance="enforce")
+    decision = {"id": CHANGES[change](memory, redis)["proposal"]["id"], "decision": "accept"}
+    [accepted] = memory.as_role("reviewer").review(decisions=[decision])["decisions"]
+    assert state(memory) != before
+    assert objection(memory, accepted)["reason"] == "forbidden"
+    memory.configure(governance="propose")
+    undo(memory, accepted)
+    assert state(memory) == before
+
+
+def test_a_restored_fact_was_still_written_outright(memory):
+    memory.configure(extraction="apply")
+    note = memory.note("I work at Acme. I like jazz.", speaker="Ana")
+    memory.settle()
+    memory.add("Ana", "worksAt", "Acme", spike="Insight")
+    for _ in range(2):
+        undo(memory, memory.withdraw(subject="Ana"))
+
+    memory.forget(id=note)
+    [finding] = memory.scan(rules=["forgottenEvidence"])["findings"]
+    assert finding["records"][0]["text"] == "Ana likes jazz"
+    memory.erase(note=note)
+    assert objects(memory.lookup("Ana")) == ["Acme"]
+    memory.settle()
+    assert objects(memory.lookup("Ana")) == ["Acme"]
+
+
 def test_what_is_gone_is_not_undone(memory):
     written = write(memory, "Orion", "uses", "Redis")
     key = Fact.key_of(target(written)["iri"].rpartition("/")[2])

@@ -45,9 +45,6 @@ def scan(
 
 
 def _show_undone(reply: View) -> None:
-    if reply.get("proposal"):
-        terminal.say(f"This waits for review, as {reply['proposal']['id']}.")
-        return
     rows = (
         [each["effect"], each["kind"], each.get("text") or each.get("id", "")]
         for each in reply.get("changes", ())

@@ -20,6 +20,7 @@ from mindcairn.domain.proposals import Action, Proposal
 from mindcairn.domain.records import Key, Record
 from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.domain.spaces import Space
+from mindcairn.domain.undo.generations import earlier_generations, was_written_outright
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}"
 _WORD = regex.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*|\p{{So}}")
@@ -50,6 +51,8 @@ def context_keys(erasure: Erasure, hasher: Hasher, record: Record) -> Iterator[K
     for note_id in filter(None, (each.note for each in quoted if erasure.takes_notes)):
         yield Note.key_of(note_id)
         yield Remnant.key_of(erasure.job, f"{Note.TYPE}/{note_id}")
+    if erasure.takes_notes and isinstance(record, Fact) and record.sources:
+        yield from earlier_generations(record)
     if erasure.facts and isinstance(record, Proposal):
         nodes = (node for claim in record.action.assertions for node in claim.nodes)
         yield from (Entity.key_of(hasher.entity(node.iri)) for node in nodes)
@@ -110,7 +113,8 @@ class Eraser:
         kept = tuple(each for each in fact.sources if not self._takes_quote(each.note))
         if kept == fact.sources:
             return fact
-        return replace(fact, sources=kept) if kept or fact.is_outright else None
+        stands = kept or was_written_outright(fact, self.context)
+        return replace(fact, sources=kept) if stands else None
 
     def _proposal(self, proposal: Proposal) -> Proposal | None:
         action, decision = proposal.action, proposal.decision

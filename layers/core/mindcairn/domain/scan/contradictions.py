@@ -48,7 +48,7 @@ def contradictions(survey: Survey) -> Iterator[Finding]:
 def resolve(survey: Survey, one: Statement, other: Statement) -> Resolution:
     tests: dict[Ground, tuple[float, float]] = {
         "laterTime": (_time(survey, one), _time(survey, other)),
-        "higherConfidence": (_confidence(one), _confidence(other)),
+        "higherConfidence": (_confidence(survey, one), _confidence(survey, other)),
         "narrowerScope": (covers(other.layers, one.layers), covers(one.layers, other.layers)),
     }
     for ground, (ours, theirs) in tests.items():
@@ -72,5 +72,7 @@ def _time(survey: Survey, fact: Statement) -> int:
     return max(said or [twin.recorded_at for twin in fact.twins])
 
 
-def _confidence(fact: Statement) -> float:
+def _confidence(survey: Survey, fact: Statement) -> float:
+    if survey.is_vouched_for(fact):
+        return 1.0
     return max((source.confidence for twin in fact.twins for source in twin.sources), default=1.0)

@@ -15,7 +15,7 @@ from mindcairn.domain.proposals import Action, Proposal, Standing
 from mindcairn.domain.rules.proposing import refusal_of
 from mindcairn.domain.scan.survey import Survey
 from mindcairn.domain.text import words
-from mindcairn.domain.undo.traces import UNDO
+from mindcairn.domain.undo.generations import UNDO
 
 _TIME_TO_ACT = 30 * DAY
 _CLOSED = frozenset({"done", "closed", "completed", "cancelled", "canceled", "superseded"})
@@ -119,9 +119,5 @@ def orphan_references(survey: Survey) -> Iterator[Finding]:
 def forgotten_evidence(survey: Survey) -> Iterator[Finding]:
     for fact in survey.current:
         notes = survey.notes_behind(fact)
-        is_vouched_for = any(
-            any(source.note is None for source in twin.sources) or twin.is_outright
-            for twin in fact.twins
-        )
-        if notes and not is_vouched_for and all(note.forgotten_at for note in notes):
+        if notes and not survey.is_vouched_for(fact) and all(note.forgotten_at for note in notes):
             yield Finding("forgotten", (fact.fact.ref, *(note.ref for note in notes)))

@@ -14,6 +14,7 @@ from mindcairn.domain.graph import Graph, Statement
 from mindcairn.domain.notes import Note
 from mindcairn.domain.records import Pointer, Tracked
 from mindcairn.domain.spaces import Settings
+from mindcairn.domain.undo.generations import was_written_outright
 
 T = TypeVar("T", bound=Tracked)
 
@@ -53,6 +54,14 @@ class Survey:
 
     def has_ended(self, statement: Statement) -> bool:
         return statement.effective is not None and statement.effective.last < self.now
+
+    def is_vouched_for(self, statement: Statement) -> bool:
+        """A key has written or proposed it, so it does not rest on notes alone."""
+        return any(
+            was_written_outright(twin, self.graph.records)
+            or any(source.note is None for source in twin.sources)
+            for twin in statement.twins
+        )
 
     def notes_behind(self, statement: Statement) -> list[Note]:
         ids = dict.fromkeys(s.note for twin in statement.twins for s in twin.sources if s.note)

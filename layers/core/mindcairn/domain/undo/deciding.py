@@ -3,20 +3,20 @@
 from collections.abc import Iterable, Sequence
 
 from mindcairn.domain import layers as layering
+from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
+from mindcairn.domain.erasures import ERASE
 from mindcairn.domain.errors import Forbidden, PreconditionFailed
 from mindcairn.domain.facts import Fact
 from mindcairn.domain.graph import Graph, Statement
 from mindcairn.domain.limits import TRANSACTION_WRITES
 from mindcairn.domain.names import EPISODE_PREFIX
 from mindcairn.domain.spaces import Settings
-from mindcairn.domain.undo.traces import ERASE, Trace
+from mindcairn.domain.undo.traces import Trace
 
 _NAMED = 10
 _ROOM = TRANSACTION_WRITES - 5  # The rest is for the episode, the outbox item and guards.
 _WRITES_PER_MOVE = 5  # A fact that is retired or restored: two records, and pointers or touches.
-# `enforce` lets one key do these outright, so one key may undo them.
-_UNGOVERNED = ("place", "judge")
 
 
 def outstanding(episode: Episode, traces: Sequence[Trace]) -> list[Trace]:
@@ -44,11 +44,12 @@ def erased(episode: Episode) -> PreconditionFailed:
 
 
 def require_no_review(traces: Sequence[Trace], settings: Settings) -> None:
-    is_governed = (isinstance(t.record, Fact) and t.origin.tool not in _UNGOVERNED for t in traces)
-    if settings.governance == "enforce" and any(is_governed):
+    """Under `enforce`, a rating is all that one key may do to the graph, and so all it may undo."""
+    changed = (t.fields - {"weight"} for t in traces if isinstance(t.record, Fact | Entity))
+    if settings.governance == "enforce" and any(changed):
         raise Forbidden(
-            "This would change facts, and in this space that takes a second key. "
-            "Propose it with write, revise or withdraw."
+            "This would change facts or entities, and in this space that takes a second key. "
+            "Propose the change instead, or have an admin set governance to propose meanwhile."
         )
 
 

@@ -12,9 +12,8 @@ from mindcairn.domain.notes import Note
 from mindcairn.domain.proposals import Proposal, Standing
 from mindcairn.domain.records import Audited
 from mindcairn.domain.spaces import Space
+from mindcairn.domain.undo.generations import UNDO
 
-UNDO = "undo"
-ERASE = "erase"
 _EVERYTHING = "*"
 
 
@@ -37,15 +36,16 @@ def matters(step: Step) -> bool:
     return bool(step.diff) or step.digest is None
 
 
-def restoration_of(fact: Fact, after: int) -> str | None:
-    """The generation in which an undo brought a retired fact back."""
-    last = fact.changes[-1]
-    return last.successor if last.tool == UNDO and last.at > after else None
+def tool_behind(origin: Origin, records: Sequence[Audited]) -> str:
+    """A review does what its proposal asked for."""
+    asked = (each.action.tool for each in records if isinstance(each, Proposal))
+    return next(asked, origin.tool) if origin.tool == "review" else origin.tool
 
 
 @dataclass(frozen=True, slots=True)
 class Trace:
     origin: Origin
+    tool: str
     step: Step
     record: Audited
     """As it is now. For a fact that was retired and brought back, its latest generation."""
@@ -75,7 +75,7 @@ class Trace:
     @property
     def fields(self) -> set[str]:
         """Those that undoing restores. An entity keeps the layers that a fact drew it into."""
-        is_drawn = isinstance(self.record, Entity) and self.origin.tool not in ("place", "unify")
+        is_drawn = isinstance(self.record, Entity) and self.tool not in ("place", "unify")
         return _fields(self.step) - ({"layers"} if is_drawn else set())
 
     @property

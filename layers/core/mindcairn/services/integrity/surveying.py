@@ -16,6 +16,7 @@ from mindcairn.domain.scan import neglect
 from mindcairn.domain.scan.contradictions import may_conflict
 from mindcairn.domain.scan.survey import Survey
 from mindcairn.domain.scan.table import RULES
+from mindcairn.domain.undo.generations import earlier_generations
 from mindcairn.services.concurrency import each
 from mindcairn.services.facts.loading import load_more_siblings, load_siblings
 from mindcairn.services.reader import Reader
@@ -81,16 +82,17 @@ def _rivals(reader: Reader, survey: Survey) -> None:
     load_siblings(reader, pairs)
     load_more_siblings(reader, pairs)
     reader.fetch(Fact.key_of(id_) for f in suspects for t in f.twins for id_ in t.contradicts)
-    _load_notes(reader, reader.statements(_facts_read(reader)))
+    _load_evidence(reader, reader.statements(_facts_read(reader)))
 
 
 def _facts_read(reader: Reader) -> list[str]:
     return [record.id for record in reader.records.values() if isinstance(record, Fact)]
 
 
-def _load_notes(reader: Reader, statements: Iterable[Statement]) -> None:
-    sources = (source for fact in statements for twin in fact.twins for source in twin.sources)
-    reader.fetch(Note.key_of(source.note) for source in sources if source.note)
+def _load_evidence(reader: Reader, statements: Iterable[Statement]) -> None:
+    sourced = [twin for fact in statements for twin in fact.twins if twin.sources]
+    notes = [Note.key_of(source.note) for twin in sourced for source in twin.sources if source.note]
+    reader.fetch([*notes, *(key for twin in sourced for key in earlier_generations(twin))])
 
 
 def _decisions(reader: Reader, survey: Survey) -> None:
@@ -119,7 +121,7 @@ _LOADERS: Mapping[str, Callable[[Reader, Survey], None]] = {
     "brokenPointer": _pointers,
     "brokenRedirect": _aliases,
     "contradiction": _rivals,
-    "forgottenEvidence": lambda r, survey: _load_notes(r, survey.current),
+    "forgottenEvidence": lambda r, survey: _load_evidence(r, survey.current),
     "drift": _decisions,
     "orphanReference": lambda r, survey: _load_around(
         r, survey, neglect.withdrawn_subjects(survey)

@@ -8,7 +8,8 @@ from mindcairn.domain.facts import Fact
 from mindcairn.domain.record_types import keys_of
 from mindcairn.domain.records import Audited
 from mindcairn.domain.undo.deciding import erased
-from mindcairn.domain.undo.traces import Origin, Trace, matters, restoration_of
+from mindcairn.domain.undo.generations import restoration_of
+from mindcairn.domain.undo.traces import Origin, Trace, matters, tool_behind
 from mindcairn.services.reader import Reader
 
 _MOST_LATER_CHANGES = 500  # Of one record. Each is a round trip.
@@ -21,8 +22,10 @@ def trace(reader: Reader, episode: Episode) -> list[Trace]:
     reader.fetch(key for step in steps for key in keys_of(step.ref))
     lineages = [_generations(reader, episode, step.ref) for step in steps]
     later = _later(reader, episode, lineages)
+    origin = Origin.of(episode)
+    tool = tool_behind(origin, [line[-1] for line in lineages])
     return [
-        Trace(Origin.of(episode), step, line[-1], [c for g in reversed(line) for c in later[g.ref]])
+        Trace(origin, tool, step, line[-1], [c for g in reversed(line) for c in later[g.ref]])
         for step, line in zip(steps, lineages, strict=True)
     ]
 

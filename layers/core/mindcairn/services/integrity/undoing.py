@@ -10,6 +10,7 @@ from mindcairn.domain.access import Role
 from mindcairn.domain.draft import Draft
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import Episode
+from mindcairn.domain.erasures import ERASE
 from mindcairn.domain.errors import NotFound, PreconditionFailed, TooLarge
 from mindcairn.domain.facts import Fact
 from mindcairn.domain.names import EPISODE_PREFIX
@@ -18,8 +19,9 @@ from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.record_types import ids_of, split_ref
 from mindcairn.domain.spaces import Settings, Space
 from mindcairn.domain.undo import deciding
+from mindcairn.domain.undo.generations import UNDO
 from mindcairn.domain.undo.reversing import Effect, reverse
-from mindcairn.domain.undo.traces import ERASE, UNDO, Origin, Trace
+from mindcairn.domain.undo.traces import Origin, Trace
 from mindcairn.services.admin.tenants import read_tenant
 from mindcairn.services.app import Call
 from mindcairn.services.facts.replies import receipt
