@@ -7,9 +7,11 @@ import pytest
 from mindcairn.domain.chain import BLOCKS, Seal
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.episodes import EPISODES
+from mindcairn.domain.erasures import Erasure
 from mindcairn.domain.facts import Fact, Literal
 from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.records import Put
+from mindcairn.domain.spaces import Space
 from mindcairn.services.audit import verifying
 from mindcairn.services.indexer import handle_changes
 from tests.support.faults import cancellation
@@ -46,6 +48,15 @@ class Table:
     def delete(self, *records):
         self.store.delete_all(self.owner, [record.key for record in records])
 
+    def mangle(self, **attributes):
+        """The fact's raw item."""
+        [item] = [i for (_, sk), i in self.memory.items().items() if sk == self.fact.key.sort]
+        self.store._client.put_item(TableName="Table", Item=item | attributes)
+
+    def hide_everything(self):
+        hiding = Erasure(job="x", at=0, entities=(self.fact.address.subject,))
+        self.edit(self.get(Space.key_of()), erasures=(hiding,))
+
     def swap_episodes(self):
         _, a, b = self.episodes
         self.edit(a, at=b.at)
@@ -80,6 +91,10 @@ DAMAGE = {
     "fact deleted": (lambda t: t.delete(t.fact), 1),
     "fact planted": (lambda t: t.edit(t.fact, id=t.fact.id[:39] + "a" * 13), None),
     "predicate passed off as early": (lambda t: t.edit(t.predicate, name="x", episode="y"), 1),
+    "fact unreadable": (lambda t: t.mangle(body={"S": "{"}), 1),
+    "fact of no type": (lambda t: t.mangle(t={"S": "x"}), 1),
+    "space deleted": (lambda t: t.delete(t.get(Space.key_of())), None),
+    "erasure planted": (Table.hide_everything, None),
     "episode forged": (Table.forge, None),
 }
 

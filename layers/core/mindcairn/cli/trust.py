@@ -78,6 +78,8 @@ def verify(
                 terminal.warn(f"To go on from here, add --cursor {cursor}")
     if as_json:
         terminal.print_json(reply)
+    elif reply["valid"] and not any(reply["checked"].values()):
+        terminal.say(f"The space {memory.space} holds nothing, so there is nothing to verify.")
     elif reply["valid"]:
         terminal.say(f"Verified {_counted(reply['checked'])}.")
         if reply["head"]:

@@ -122,4 +122,4 @@ def _may_go_first(record: Tracked) -> bool:
     """These may be stored just before a commit, which may then fail or be made without them."""
     if isinstance(record, Entity):
         return record.kind is Kind.PROPERTY or record.redirect is not None
-    return isinstance(record, Space) and not record.episode
+    return isinstance(record, Space) and not (record.episode or record.erasures)

@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from pydantic import ValidationError
-
 from mindcairn.domain.chain import BLOCKS, Block
 from mindcairn.domain.episodes import EPISODES
 from mindcairn.domain.errors import NotFound
 from mindcairn.domain.records import codec
 from mindcairn.services.app import Call
 from mindcairn.services.audit.checks import Broken, Checks
+from mindcairn.services.audit.sealing import last_block
 from mindcairn.services.inventory import Bookmark, inventory
 from mindcairn.services.paging import bad_cursor
 from mindcairn.services.reader import Reader
@@ -64,6 +63,7 @@ def verify(call: Call, arguments: VerifyArguments) -> VerifyReply:
         reader = Reader.open(unattended(call.app), call.owner)
         if reader.space.is_closing:
             raise NotFound("This space is being erased, and its chain with it.")
+        _check_space(reader)
         _check_saved_head(reader, arguments.head)
         while place.stage < len(_STAGES):
             place.stage += _STAGES[place.stage](reader.under(), place)
@@ -71,8 +71,11 @@ def verify(call: Call, arguments: VerifyArguments) -> VerifyReply:
                 break
     except Broken as broken:
         problem = broken.problem
-    except ValidationError:
-        problem = {"message": f"An item cannot be read. The last good block is {place.block}."}
+    except (ValueError, KeyError):  # What the store raises for an item that is no record.
+        suspect = place.block + 1 if _STAGES[place.stage] is _blocks else 0
+        problem = Broken(
+            "An item has been changed so that it cannot be read.", block=suspect
+        ).problem
     is_over = problem is not None or place.stage == len(_STAGES)
     reply: VerifyReply = {
         "ok": True,
@@ -83,6 +86,13 @@ def verify(call: Call, arguments: VerifyArguments) -> VerifyReply:
         "checked": dict.fromkeys(("blocks", "episodes", "records"), 0) | place.checked,
     }
     return reply if is_over else {**reply, "nextCursor": place.cursor()}
+
+
+def _check_space(reader: Reader) -> None:
+    """An erasure removes the space's record last, and a first write makes it first."""
+    has_chain = not reader.space.exists and last_block(reader.app, reader.owner)
+    if has_chain and reader.under().get(reader.space.key) is None:
+        raise Broken("The space's own record has been deleted.", record=reader.space.ref)
 
 
 def _check_saved_head(reader: Reader, head: str | None) -> None:
