@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from mindcairn.adapters.opensearch import OpenSearchIndex
+from mindcairn.domain.instants import DAY, format_instant
 from mindcairn.domain.trails import TRAILS
-from mindcairn.services.erasure import closing, job, reach
+from mindcairn.services.erasure import closing, foreseeing, job, reach
+from tests.support import opensearch
 from tests.support.faults import DownIndex
 from tests.support.service import fact, literal, objects
 
@@ -37,7 +40,33 @@ def everything_read(memory, word):
     return json.dumps(replies).lower()
 
 
-def test_a_word_is_hidden_at_once_and_then_nowhere(memory, service, word, in_table, capfd, caplog):
+@pytest.fixture(params=["embedded", *(["opensearch"] if opensearch.URL else [])])
+def holders(request, service, word):
+    """Which of the table's files and the index hold the word, however deep down."""
+    folder = Path(service.stack.variables["MINDCAIRN_SEARCH_URL"].removeprefix("sqlite:")).parent
+
+    def in_files():
+        held = (f for f in folder.iterdir() if word.lower().encode() in f.read_bytes().lower())
+        return {each.name.split(".")[0] for each in held}
+
+    def in_opensearch():
+        # Its files are compressed. A deleted document that is still in one may hold anything.
+        deleted = opensearch.ask("GET", f"/{alias}/_stats/docs")["_all"]["total"]["docs"]["deleted"]
+        documents = json.dumps(opensearch.ask("GET", f"/{alias}/_search?size=1000")).lower()
+        return {"index"} if deleted or word.lower() in documents else set()
+
+    if request.param == "embedded":
+        yield in_files
+        return
+    with opensearch.scratch_alias() as alias:
+        service.app.index = index = OpenSearchIndex(opensearch.URL, alias)
+        yield lambda: in_files() | in_opensearch()
+        index.close()
+
+
+def test_a_word_is_hidden_at_once_and_then_nowhere(
+    memory, service, word, in_table, holders, capfd, caplog
+):
     delivered = []
     stack, invoke = service.stack, service.stack.functions.invoke
     with pytest.MonkeyPatch.context() as patch:
@@ -56,13 +85,7 @@ def test_a_word_is_hidden_at_once_and_then_nowhere(memory, service, word, in_tab
         memory.settle()
         memory.recall_semantic(text=f"Ana lives in {word} Town")
         memory.settle()
-    folder = stack.variables["MINDCAIRN_SEARCH_URL"].removeprefix("sqlite:").rpartition("/")[0]
-
-    def in_files():
-        files = Path(folder).iterdir()
-        return {each.name for each in files if word.lower().encode() in each.read_bytes().lower()}
-
-    assert {name.split(".")[0] for name in in_files()} == {"table", "index"}
+    assert holders() == {"table", "index"}
     assert word.lower() in everything_read(memory, word)
     assert memory.records(TRAILS)
 
@@ -71,14 +94,14 @@ def test_a_word_is_hidden_at_once_and_then_nowhere(memory, service, word, in_tab
     assert word.lower() not in everything_read(memory, word)
     assert in_table(word)
     memory.settle()
-    assert (in_table(word), in_files(), memory.records(TRAILS)) == ([], set(), [])
+    assert (in_table(word), holders(), memory.records(TRAILS)) == ([], set(), [])
 
     background = [call for call in delivered if "Records" in call[1]]
     for call in background:
         invoke(*call)
     assert memory.revise(**revision)["erased"]
     memory.settle()
-    assert (in_table(word), in_files()) == ([], set())
+    assert (in_table(word), holders()) == ([], set())
     seen = everything_read(memory, word) + json.dumps([background, memory.export()]) + caplog.text
     assert word.lower() not in (seen + "".join(capfd.readouterr())).lower()
     assert [each["target"] for each in memory.lookup("Ana")["facts"]] == [kept]
@@ -124,6 +147,46 @@ def test_an_entity_takes_aliases_facts_and_proposals_and_lists_its_mentions(memo
     erased(memory, entity=word, mentions=True)
     assert [each["id"] for each in memory.list(kind="note")["items"]] == [named[1], other][::-1]
     assert memory.verify()["problem"] is None
+
+
+def test_mentions_take_the_reasons_that_name_the_entity(memory, word, in_table):
+    proposer, reason = memory.as_role("proposer"), f"Said by {word}."
+    moved = memory.add("Bo", "livesIn", "Porto")
+    memory.revise(target=moved, replacement=word, reason=f"Moved to {word}.")
+    kept = memory.add("Bo", "likes", "Tea")
+    proposal = proposer.revise(target=kept, replacement="Coffee", reason=reason)["proposal"]
+    memory.review(decisions=[{"id": proposal["id"], "decision": "reject", "reason": reason}])
+    memory.withdraw(target=kept, reason="No longer.")
+    memory.forget(id=memory.note("Hello"), reason=reason)
+
+    memory.erase(entity=word, mentions=True)
+
+    assert word not in json.dumps([memory.export(), memory.recall(history="Bo")])
+    memory.settle()
+    assert not in_table(word)
+    assert memory.get(id=kept["iri"])["changes"][-1]["reason"] == "No longer."
+    assert memory.verify()["problem"] is None
+
+
+def test_names_that_only_erased_facts_had_are_hidden_beyond_the_first_page(memory, monkeypatch):
+    monkeypatch.setattr(reach, "_PAGE", 2)
+    monkeypatch.setattr(reach, "_ITEMS_PER_LOOK", 2)
+    monkeypatch.setattr(foreseeing, "_FORESIGHT_SECONDS", 600)
+    memory.configure(extraction="apply")
+    memory.remember(notes=[{"content": f"I like Tea{n}.", "speaker": "Ana"} for n in range(4)])
+    memory.settle()
+    memory.erase(fact=memory.add("Tea1", "is", "Black"))
+
+    memory.erase(speaker="Ana")
+
+    assert memory.list(kind="entity")["items"] == []
+
+
+def test_a_note_from_a_clock_that_is_ahead_is_erased_too(memory, clock, word, in_table):
+    line = {"type": "note", "content": word, "speaker": "Ana"}
+    memory.call("import", lines=[line | {"recordedAt": format_instant(clock() + DAY // 2)}])
+    erased(memory, speaker="Ana")
+    assert not in_table(word)
 
 
 def test_a_fact_takes_its_earlier_lives_and_a_predicate_its_facts(memory, word, in_table):

@@ -39,7 +39,11 @@ def mentions(erasure: Erasure, hasher: Hasher, note: Note) -> bool:
     """Whether one of the names stands in the note as whole words, whatever their case."""
     parts = [note.content, note.speaker, note.conversation, note.source, *note.tags]
     parts += _strings(json.loads(note.metadata)) if note.metadata else ()
-    words = _WORD.findall(fold(" ".join(filter(None, parts))))
+    return _is_named_in(erasure, hasher, " ".join(filter(None, parts)))
+
+
+def _is_named_in(erasure: Erasure, hasher: Hasher, text: str) -> bool:
+    words = _WORD.findall(fold(text))
     lengths = {length for length, _ in erasure.names}
     runs = {(*words[at : at + length],) for length in lengths for at in range(len(words))}
     return any((len(run), hasher("name", *run)) in erasure.names for run in runs)
@@ -71,7 +75,8 @@ class Eraser:
             return record if isinstance(record, Space | Job) else None
         match record:
             case Note():
-                return None if self._takes_note(record) else record
+                kept = replace(record, forgotten_because=self._reason(record.forgotten_because))
+                return None if self._takes_note(record) else kept
             case Entity():
                 taken = {*self.erasure.entities, *self.erasure.stranded}
                 return record if taken.isdisjoint((record.id, record.redirect)) else None
@@ -83,14 +88,22 @@ class Eraser:
 
     def _takes_note(self, note: Note) -> bool:
         erasure = self.erasure
+        # An imported note has the time of another service's clock, which may be ahead.
+        was_there = min(note.arrived_at, note.rev) <= erasure.at
         if erasure.notes_before is not None:
-            return note.occurred_at < erasure.notes_before and note.arrived_at <= erasure.at
+            return was_there and note.occurred_at < erasure.notes_before
         if note.id == erasure.note:
             return True
-        return note.arrived_at <= erasure.at and (
+        return was_there and (
             erasure.topic in note.topics
             or (erasure.takes_mentions and mentions(erasure, self.hasher, note))
         )
+
+    def _reason(self, reason: str | None) -> str | None:
+        """Why a record that stays was changed. It may name the entity, as a note may."""
+        erasure = self.erasure
+        is_taken = reason and erasure.takes_mentions and _is_named_in(erasure, self.hasher, reason)
+        return None if is_taken else reason
 
     def _takes_quote(self, note_id: str | None) -> bool:
         if note_id is None or not self.erasure.takes_notes:
@@ -110,6 +123,9 @@ class Eraser:
         revised = map(Address.of, fact.supersedes if self.erasure.facts else ())
         if any(map(self._takes_address, (fact.address, *revised))):
             return None
+        if self.erasure.takes_mentions:
+            changes = (replace(each, reason=self._reason(each.reason)) for each in fact.changes)
+            fact = replace(fact, changes=tuple(changes))
         kept = tuple(each for each in fact.sources if not self._takes_quote(each.note))
         if kept == fact.sources:
             return fact
@@ -123,9 +139,14 @@ class Eraser:
         is_emptied = (proposal.evidence and not evidence) or (action.assertions and not claims)
         if is_emptied or self._takes_target(action):
             return None
-        if claims != action.assertions:  # A reason given for the batch may speak of any of it.
-            action = replace(action, assertions=claims, reason=None)
-            decision = decision and replace(decision, reason=None)
+        is_whole = claims == action.assertions  # A reason for the batch may speak of any of it.
+        reason = self._reason(action.reason) if is_whole else None
+        if reason != action.reason:
+            revision = action.revision and replace(action.revision, reason=None)
+            action = replace(action, reason=None, revision=revision)
+        if decision and not (is_whole and self._reason(decision.reason)):
+            decision = replace(decision, reason=None)
+        action = replace(action, assertions=claims)
         return replace(proposal, action=action, evidence=evidence, decision=decision)
 
     def _takes_target(self, action: Action) -> bool:

@@ -6,11 +6,14 @@ from mindcairn.domain.chain import BLOCKS, REMOVALS
 from mindcairn.domain.entities import label_list
 from mindcairn.domain.episodes import EPISODE_LIST, EPISODES
 from mindcairn.domain.erasures import ERASED_SPACES, REMNANTS, UPKEEP
+from mindcairn.domain.findings import SCANS
+from mindcairn.domain.imports import IMPORTS
 from mindcairn.domain.instants import LATEST
 from mindcairn.domain.jobs import Job, jobs_with
 from mindcairn.domain.names import Kind
 from mindcairn.domain.notes import Topic
 from mindcairn.domain.outbox import directory
+from mindcairn.domain.outputs import OUTPUTS
 from mindcairn.domain.proposals import Standing, proposal_list
 from mindcairn.domain.records import Delete, Guard, Level, Pointer, Put, Range, Record
 from mindcairn.domain.trails import TRAILS
@@ -25,10 +28,12 @@ _TOPICS: Range[Topic] = Range(Topic.key_of("").partition)
 _RANGES: list[Range[Record]] = [
     *(directory(label_list(kind)) for kind in Kind),
     *(directory(proposal_list(standing)) for standing in Standing),
-    *map(Range, ("IMPORTS", "OUTPUTS", "SCANS")),
+    Range(OUTPUTS),
+    Range(SCANS),
     directory(EPISODE_LIST),
     BLOCKS,
     EPISODES,
+    IMPORTS,
     REMNANTS,
     REMOVALS,
     TRAILS,

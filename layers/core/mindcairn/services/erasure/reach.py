@@ -6,6 +6,7 @@ from dataclasses import replace
 from mindcairn.domain.entities import ENTITY_LIST, Entity, partition
 from mindcairn.domain.erasures import Erasure
 from mindcairn.domain.facts import Address, Fact
+from mindcairn.domain.instants import sortable
 from mindcairn.domain.names import Kind
 from mindcairn.domain.notes import NOTE_LIST, Note
 from mindcairn.domain.proposals import PROPOSAL_LIST, Proposal
@@ -22,7 +23,8 @@ MENTIONS_LISTED = 100
 _PAGE = 100
 _PARTITIONS_PER_PAGE = 32
 _ITEMS_PER_PARTITION = 200
-_ITEMS_OF_A_BARE_ENTITY = 50
+_ITEMS_PER_LOOK = 50
+_LOOKS_AT_AN_ENTITY = 40
 
 Pass = Callable[[Reader, Erasure, str | None], Page[Tracked]]
 
@@ -36,7 +38,10 @@ def _notes(reader: Reader, erasure: Erasure, cursor: str | None) -> Page[Tracked
         return Page([*reader.get_all([Note.key_of(erasure.note)])])
     if not (erasure.takes_notes or erasure.names):
         return Page()
-    return _listed(reader, erasure.topic or NOTE_LIST, Note, cursor)
+    page = _listed(reader, erasure.topic or NOTE_LIST, Note, cursor)
+    cutoff = erasure.notes_before  # The list is in order of time.
+    is_past = cutoff and Position.of(page.next_cursor).after >= sortable(cutoff)
+    return Page(page.items) if is_past else page
 
 
 def _proposals(reader: Reader, _: Erasure, cursor: str | None) -> Page[Tracked]:
@@ -109,12 +114,18 @@ def mentioning(reader: Reader, erasure: Erasure, records: Sequence[Tracked]) -> 
 def bare_endpoints(reader: Reader, fact_ids: Iterable[str]) -> list[Entity]:
     """The entities at the ends of these facts that have no fact left, as the reader sees it."""
 
-    def is_bare(entity: Entity) -> bool:
-        for member in entity.member_ids:
-            items, more = reader.query(Range(partition(member)), limit=_ITEMS_OF_A_BARE_ENTITY)
-            if more or _facts_among(reader, items, follows_pointers=True):
+    def is_empty(range_: Range[Record]) -> bool:
+        after = None
+        for _ in range(_LOOKS_AT_AN_ENTITY):  # Only facts that are hidden call for a second.
+            items, after = reader.query(range_, limit=_ITEMS_PER_LOOK, after=after)
+            if _facts_among(reader, items, follows_pointers=True):
                 return False
-        return True
+            if after is None:
+                return True
+        return False
+
+    def is_bare(entity: Entity) -> bool:
+        return all(is_empty(Range(partition(member))) for member in entity.member_ids)
 
     ends = reader.entities({end for id_ in fact_ids for end in Address.of(id_).endpoints})
     # Nothing records which facts use a predicate, so none is ever taken to be unused.
