@@ -97,6 +97,22 @@ def test_each_format_imports_once(cli, memory, saved):
     assert note["occurredAt"] == "2024-07-26T10:29:11.982509-07:00"
 
 
+def test_mem0s_assistant_is_not_taken_for_its_user_and_a_short_dump_is_noticed(cli, memory, saved):
+    """These are the fields that mem0ai 2.2 gives."""
+    times = dict.fromkeys(("created_at", "updated_at"), "2025-01-02T03:04:05.678901+00:00")
+    common = {"hash": "0" * 32, "metadata": None, "user_id": "ana", "agent_id": "bot", **times}
+    said = [{"role": "user", "expiration_date": "2030-01-01"}, {"role": "assistant"}] * 10
+    dump = [{"id": str(n), "memory": f"I like {n}.", **common, **s} for n, s in enumerate(said)]
+
+    cli("import", saved(json.dumps({"results": dump})))
+
+    assert "top_k" in cli.result.stderr
+    assert {
+        (note["role"], note["speaker"], note["metadata"]["mem0"].get("expiration_date"))
+        for note in live_notes(memory)
+    } == {("user", "ana", "2030-01-01"), ("assistant", "bot", None)}
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

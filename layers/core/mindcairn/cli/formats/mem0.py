@@ -2,31 +2,39 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from mindcairn.cli.formats.files import Entries, Entry, Json, Problem, TextFile, by_plain_key
 from mindcairn.cli.formats.values import instant, items
+from mindcairn.domain.notes import TurnRole
 
 _LISTS = {"results": "memory", "memories": "memory", "relations": "relation"}
 _MORE_PAGES = "The file ends by naming a next page, so Mem0 holds more than this."
-_KEPT = ("id", "user_id", "agent_id", "app_id", "updated_at")
+_DEFAULT_COUNT = 20
+_MAYBE_CUT = (
+    f"These are exactly {_DEFAULT_COUNT} memories, which is where Mem0's get_all stops unless "
+    "it is given a larger top_k."
+)
+_KEPT = ("id", "user_id", "agent_id", "app_id", "attributed_to", "updated_at", "expiration_date")
 
 
 def read(file: TextFile) -> Entries:
-    users = set()
+    users: list[str] = []
     for place, item in _items(file):
         if isinstance(item, Problem):
             yield item
             continue
         fields = by_plain_key(item) if isinstance(item, dict) else {}
-        users.add(str(fields.get("userid") or ""))
+        users += [str(fields.get("userid") or "")] if "memory" in fields else []
         try:
             yield Entry(place, _fact(fields) if "relationship" in fields else _note(fields))
         except ValueError as error:
             yield Problem(place, str(error))
-    if len(users := users - {""}) > 1:
+    if len(users) == _DEFAULT_COUNT:
+        file.warnings.add(_MAYBE_CUT)
+    if (count := len(set(users) - {""})) > 1:
         file.warnings.add(
-            f"These are the memories of {len(users)} users, and whoever reads the space reads them "
+            f"These are the memories of {count} users, and whoever reads the space reads them "
             "all. To keep them apart, import one file for each user into a space of its own."
         )
 
@@ -58,9 +66,12 @@ def _note(memory: Json) -> Json:
     if not isinstance(metadata, dict):
         raise ValueError("metadata must be an object.")
     kept = {name: value for name in _KEPT if (value := memory.get(name.replace("_", "")))}
+    role = memory.get("role") if memory.get("role") in get_args(TurnRole) else None
+    voice = "userid" if role in (None, "user") else "agentid"  # The assistant's "I" is no user.
     fields = {
         "id": memory.get("id") and f"mem0:{memory['id']}",
-        "speaker": str(memory.get("actorid") or memory.get("userid") or ""),
+        "speaker": str(memory.get("actorid") or memory.get(voice) or ""),
+        "role": role,
         "conversation": str(memory.get("runid") or memory.get("sessionid") or ""),
         "occurredAt": memory.get("createdat") and instant(memory["createdat"]),
         "tags": items(memory.get("categories")),
