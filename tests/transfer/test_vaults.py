@@ -7,6 +7,10 @@ import httpx
 import pytest
 from markdown_it import MarkdownIt
 
+from mindcairn.cli import sending
+from mindcairn.cli.vault import syncing
+from mindcairn.services.erasure import accepting
+from tests.support.faults import DownIndex
 from tests.support.service import fact, literal
 from tests.support.transfer import exported, live_notes, of_type, portable, stated
 
@@ -125,7 +129,8 @@ def test_a_sync_that_is_cut_off_anywhere_can_be_run_again(
 
 def test_private_and_excluded_files_never_leave_the_machine(cli, vault, sync, tmp_path):
     vault("Open.md", "Hello.")
-    for number, matter in enumerate(["private: true", "Private: 'Yes'", "private: true\n[broken"]):
+    marks = ["private: true", "Private: 'Yes'", "private: true\n[broken", "tags:\n  private: true"]
+    for number, matter in enumerate(marks):
         vault(f"zebra{number}.md", f"---\n{matter}\n---\nzebra", encoding="utf-8-sig")
     vault("Diary/2024/zebra.md", "zebra")
     vault("Work/zebra.md", "zebra")
@@ -133,7 +138,7 @@ def test_private_and_excluded_files_never_leave_the_machine(cli, vault, sync, tm
 
     assert sync("--exclude", "diary/", "--exclude", vault.folder / "Work") == {
         "new": 1,
-        "skipped": 5,
+        "skipped": 6,
     }
     assert "Hello." in cli.sent()
     assert "zebra" not in cli.sent()
@@ -214,3 +219,50 @@ def test_a_file_that_turns_private_or_excluded_is_erased_in_every_version(cli, m
     assert stated(memory) == [("Open", "links_to", "Bo")]
     assert sync("--exclude", "Diary") == {"skipped": 3, "unchanged": 1}
     assert cli.sent("erase") == ""
+
+
+def test_hiding_many_pages_goes_in_turns_and_spares_the_pages_they_linked_to(
+    memory, vault, sync, monkeypatch
+):
+    monkeypatch.setattr(accepting, "_MOST_AT_ONCE", 2)
+    monkeypatch.setattr(syncing, "_ERASURES_AT_ONCE", 2)
+    vault("Bo.md", "---\naliases: Bob\n---\nA friend.")
+    vault("Diary/Monday.md", "Met [[Bob]], [[Cy]] and [[Di]].")
+    sync()
+
+    assert sync("--exclude", "Diary")["erased"] == 1
+    assert stated(memory) == []
+    assert memory.lookup("Bob")["node"]["name"] == "Bo"
+
+
+def test_an_erasure_that_fails_is_not_reported_as_done(
+    cli, vault, sync, service, clock, monkeypatch
+):
+    vault("Diary.md", "Dear diary.")
+    sync()
+    vault("Diary.md", "---\nprivate: true\n---\n")
+    monkeypatch.setattr(service.app.index, "expunge", DownIndex().expunge)
+    cli.before_request = lambda _: cli.sent("erase") and service.outlast_retries(clock)
+    assert "hidden, but not yet erased" in cli.refusal("import", vault.folder)
+
+
+def test_names_do_not_depend_on_the_order_of_the_files(memory, vault, sync, monkeypatch):
+    monkeypatch.setattr(sending, "_BATCH_BYTES", 1)
+    vault("Ana.md", "---\naliases: [Bo]\n---\nKnows [[Zed]].")
+    vault("Bo.md", "Knows [[Ana]].")
+    vault("Zacarias.md", "---\naliases: [Zed]\n---\n")
+    sync()
+    assert stated(memory) == [("Ana", "links_to", "Zacarias"), ("Bo", "links_to", "Ana")]
+
+
+def test_nulls_and_placeholders_are_no_values_and_vowel_signs_are_letters(
+    cli, memory, vault, sync, tmp_path
+):
+    matter = "title: {{title}}\ndate: {{date}} {{time}}\naliases: null\nrel_in: [~, 'null']"
+    vault("हिन्दी.md", f"---\n{matter}\n---\n#किताब")
+    sync()
+    assert stated(memory) == [("हिन्दी", "in", "null")]
+    assert not any("aliases" in each for each in of_type(memory, "entity"))
+    assert live_notes(memory)[0]["tags"] == ["किताब"]
+    cli("export", tmp_path / "out", "--markdown")
+    assert (tmp_path / "out/Entities/हिन्दी.md").exists()

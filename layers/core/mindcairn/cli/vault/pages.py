@@ -18,7 +18,10 @@ _SUFFIXES = (".md", ".markdown")
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _MARKED_PRIVATE = re.compile(r"""^\s*["']?private["']?\s*:\s*["']?(?:true|yes)\b""", re.I | re.M)
-_NO = ("", "false", "no", "off", "0", "null", "~")
+# A template's `date: {{date}}` is not YAML, and has no value yet.
+_PLACEHOLDER = re.compile(r"^(?!private)([\w-]+:)[ \t]+\{\{.*", re.I | re.M)
+_NULL = ("null", "Null", "NULL", "~")
+_NO = ("", "false", "no", "off", "0")
 
 
 @dataclass(frozen=True)
@@ -106,25 +109,26 @@ def _page(path: str, text: str) -> Page | None:
         return Page(path, {}, text)
     closing = _CLOSING.search(text, opening.end())
     matter = text[opening.end() : closing.start() if closing else None]
-    if closing is None:  # A rule across the page, unless it was meant as more.
-        return None if _MARKED_PRIVATE.search(matter) else Page(path, {}, text)
-    try:
-        properties = _properties(matter, text.count("\n", 0, opening.end()))
-    except ValueError:
-        if _MARKED_PRIVATE.search(matter):
-            return None
-        raise
-    if not isinstance(properties, dict):
-        return None if _MARKED_PRIVATE.search(matter) else Page(path, {}, text)
+    if _MARKED_PRIVATE.search(matter):  # However badly the rest is written.
+        return None
+    properties = closing and _properties(matter, text.count("\n", 0, opening.end()))
+    if closing is None or not isinstance(properties, dict):  # Only a rule across the page.
+        return Page(path, {}, text)
     page = Page(path, properties, text[closing.end() :])
     return page if str(page.fields.get("private", "")).strip().casefold() in _NO else None
 
 
+class _Loader(yaml.BaseLoader):
+    def construct_scalar(self, node: yaml.ScalarNode) -> Any:
+        return "" if not node.style and node.value in _NULL else super().construct_scalar(node)
+
+
 def _properties(matter: str, lines_before: int) -> Any:
+    matter = _PLACEHOLDER.sub(r"\1", matter)
     try:
         if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(matter)):
             raise ValueError("front matter may not use YAML's *aliases. Put the value in quotes.")
-        return yaml.load(matter, yaml.BaseLoader) or {}
+        return yaml.load(matter, _Loader) or {}
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark or error.problem_mark
         number = lines_before + (mark.line if mark else 0) + 1

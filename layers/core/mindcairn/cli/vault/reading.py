@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import regex
 from markdown_it import MarkdownIt
 
 from mindcairn.cli.formats.files import Json, by_plain_key
@@ -22,7 +23,8 @@ SUMMARY_START, SUMMARY_END = "<!-- mindcairn:summary -->", "<!-- /mindcairn:summ
 
 _SUMMARY = re.compile(f"^{SUMMARY_START}$.*?^{SUMMARY_END}$", re.DOTALL | re.MULTILINE)
 _LINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
-_TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
+# To `regex`, unlike `re`, the vowel signs of Hindi or Thai are part of a word.
+_TAG = regex.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp|pdf|mp[34]|wav|mov|canvas)$", re.I)
 _NOTE_FIELDS = ("speaker", "role", "conversation")
 # Without joining, an escaped bracket stays a token apart and so makes no link.
@@ -50,6 +52,10 @@ class Titles:
     def __init__(self, pages: Sequence[Page]) -> None:
         by_name = {fold(stem(page.path)): page.title for page in reversed(pages)}
         self._titles = by_name | {fold(page.path.rpartition(".")[0]): page.title for page in pages}
+        self._taken = {fold(page.title) for page in pages}
+
+    def __contains__(self, name: str) -> bool:
+        return fold(name) in self._taken
 
     def of(self, link: str) -> str | None:
         """None for an attachment, or a heading of the same page."""
@@ -76,18 +82,20 @@ def said_by(page: Page, titles: Titles) -> Said:
     others = {fold(name): name for name in links if fold(name) != fold(page.title)}
     facts = [*_relations(page, titles), *({"p": LINKS_TO, "o": name} for name in others.values())]
     return Said(
-        {"type": "entity", **subject, **scope, **_description(fields)},
+        {"type": "entity", **subject, **scope, **_description(fields, titles)},
         [{"type": "fact", "s": subject, **scope, **fact} for fact in facts],
         [scope | note for note in _notes(body, fields, tags)],
     )
 
 
-def _description(fields: Json) -> Json:
+def _description(fields: Json, titles: Titles) -> Json:
+    """A page keeps its name, whichever other page claims that as an alias."""
+    aliases = items(fields.get("aliases", fields.get("alias")))
     types = filter(None, map(label, items(fields.get("type"))))
     return {
         "kind": "Element" if not fields.get("iri") else None,
         "labels": list(dict.fromkeys([*items(fields.get("labels")), *types])),
-        "aliases": items(fields.get("aliases", fields.get("alias"))),
+        "aliases": [alias for alias in aliases if alias not in titles],
     }
 
 

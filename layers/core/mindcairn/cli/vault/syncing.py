@@ -17,10 +17,13 @@ from mindcairn.cli import sending
 from mindcairn.cli.formats.files import Entry, Json, Problem
 from mindcairn.cli.vault.pages import Vault, is_excluded, stem
 from mindcairn.cli.vault.reading import Said, Titles, said_by
+from mindcairn.domain.errors import Unavailable
 from mindcairn.domain.names import Node
-from mindcairn.shapes.lines import EntityLine, PlainFactLine, parse_line
+from mindcairn.domain.rules.asserting import Assertion
+from mindcairn.shapes.lines import EntityLine, Triple
 
 _REASON = "Its file has changed or is gone."
+_ERASURES_AT_ONCE = 25  # A space takes 100, and others may need some.
 
 
 @dataclass
@@ -101,11 +104,21 @@ class Sync:
         for path in pages if erased else ():
             given = self._given[path]
             given.facts = [fact for fact in given.facts if _claim_of(fact) not in erased]
+        plan.describe += self._endangered(pages, plan.erase)
         for path, said in pages.items():
             is_changed = self._plan_page(plan, path, said, lost) or stale[path]
             is_known = self._given[path] != Given()
             plan.files[("changed" if is_known else "new") if is_changed else "unchanged"] += 1
+        # Entities first: a link to an alias that is not known yet would make an entity of it.
+        plan.describe.sort(key=lambda entry: entry.line["type"] != "entity")
         return plan
+
+    def _endangered(self, pages: dict[str, Said], erased: list[Given]) -> list[Entry]:
+        """An entity goes with its last fact, so the page that describes it must say it again."""
+        ends = (fact[end].get("iri") for given in erased for fact in given.facts for end in "so")
+        roots = {self._entities[iri]["iri"] for iri in ends if iri in self._entities}
+        described = ((path, said.entity) for path, said in pages.items() if said.entity)
+        return [Entry(path, each) for path, each in described if _entity(each).node.iri in roots]
 
     def _names_of_hidden(
         self, vault: Vault, pages: dict[str, Said], erased: list[Given]
@@ -160,8 +173,7 @@ class Sync:
             yield note | {"source": self._origin + path, "metadata": metadata}
 
     def _lacks(self, entity: Json) -> bool:
-        line = parse_line(entity)
-        assert isinstance(line, EntityLine)
+        line = _entity(entity)
         known = self._entities.get(line.node.iri)
         aliases = {Node.of(alias, labels=(line.node.kind,)).iri for alias in entity["aliases"]}
         has_labels = known and {*known.get("labels", ()), known["kind"]} >= set(line.labels)
@@ -169,9 +181,7 @@ class Sync:
 
     def _wanted(self, fact: Json) -> Json:
         """A page's fact as the space would state it, under the names that aliases lead to."""
-        line = parse_line(fact)
-        assert isinstance(line, PlainFactLine)
-        said = line.assertion
+        said = _assertion(fact)
         ends = {
             name: {"iri": self._entities.get(end.iri, {"iri": end.iri})["iri"]}
             for name, end in (("s", said.subject), ("o", said.object))
@@ -199,11 +209,18 @@ class Sync:
         self._erase_each("note", [note["id"] for given in plan.erase for note in given.notes])
 
     def _erase_each(self, selector: str, ids: list[str]) -> None:
-        for id_ in ids:
-            with suppress(client.NotFound):  # It went with an earlier one.
-                self._memory.call("erase", **{selector: id_})
-        if ids:
+        for start in range(0, len(ids), _ERASURES_AT_ONCE):
+            jobs = []
+            for id_ in ids[start : start + _ERASURES_AT_ONCE]:
+                with suppress(client.NotFound):  # It went with an earlier one.
+                    jobs.append(self._memory.call("erase", **{selector: id_})["id"])
             sending.wait(self._memory)
+            for job in map(self._memory.get, jobs):
+                if job["status"] == "failed":
+                    raise Unavailable(
+                        f"A page is hidden, but not yet erased: {job['reason']} "
+                        "Run `mindcairn retry`, and then this again."
+                    )
 
     def _is_unused(self, iri: str) -> bool:
         try:
@@ -226,10 +243,16 @@ def _was_dropped(fact: Json) -> bool:
     return bool(fact["changes"][-1].get("reason") == _REASON)
 
 
+def _entity(entity: Json) -> EntityLine:
+    return EntityLine.model_validate({k: v for k, v in entity.items() if k != "type"})
+
+
+def _assertion(fact: Json) -> Assertion:
+    return Triple.model_validate({k: fact.get(k) for k in ("s", "p", "o", "effective")}).assertion
+
+
 def _claim_of(fact: Json) -> str:
-    line = parse_line({"type": "fact"} | {k: fact.get(k) for k in ("s", "p", "o", "effective")})
-    assert isinstance(line, PlainFactLine)
-    said = line.assertion
+    said = _assertion(fact)
     parts = (said.subject, said.predicate, said.object)
     return json.dumps([*(part.iri for part in parts), repr(said.effective)])
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+import regex
 import yaml
 
 from mindcairn.cli.formats.files import Json
@@ -103,7 +104,9 @@ class VaultWriter:
 
     def _file_name(self, text: str) -> str:
         """Letters, digits and little else; its own even where file names have no case."""
-        plain = re.sub(r"[^\w+-]+", " ", unicodedata.normalize("NFC", text)).strip(" -")
+        plain = regex.sub(r"[^\p{L}\p{M}\p{N}_+-]+", " ", unicodedata.normalize("NFC", text)).strip(
+            " -"
+        )
         plain = plain.encode()[:_NAME_BYTES].decode(errors="ignore").strip() or "Untitled"
         name, number = plain, 1
         while fold(name) in self._taken or _DEVICES.fullmatch(name):
