@@ -76,6 +76,8 @@ class Space:
     aliases: dict = field(default_factory=dict)
     facts: list = field(default_factory=list)
     notes: dict = field(default_factory=dict)
+    history: set = field(default_factory=set)
+    """The two ends of every fact that there has been, undone ones too."""
 
     def resolve(self, name):
         return self.aliases.get(name, name)
@@ -180,11 +182,20 @@ class Space:
     def undo(self, before, tool):
         """Of the latest change, which `tool` made to the space `before`."""
         self.facts, self.aliases = before.facts, before.aliases
-        if tool not in (
-            "write",
-            "revise",
-        ):  # Those leave entities in the layers they drew them into.
+        if tool not in ("write", "revise"):  # Their entities stay in the layers they were drawn to.
             self.entities = before.entities
+
+    def erase(self, entity):
+        if not self.entity(entity):
+            raise Refused("not_found")
+        name = self.resolve(entity)
+        history = {frozenset(map(self.resolve, ends)) for ends in self.history}
+        self.history = {ends for ends in history if name not in ends}
+        gone = set().union(*history) - set().union(*self.history)
+        self.facts = [f for f in self.facts if name not in map(self.resolve, (f.s, f.o))]
+        self.entities = {name: each for name, each in self.entities.items() if name not in gone}
+        self.aliases = {name: to for name, to in self.aliases.items() if to not in gone}
+        return Outcome(True)
 
     def _assert(self, identity, spike, scope):
         s, p, o, since = identity
@@ -193,6 +204,7 @@ class Space:
         if fact is None:
             scope = scope or GLOBAL
             self.facts.append(fact := Fact(*identity, scope))
+            self.history.add(frozenset((fact.s, fact.o)))
         fact.spike = spike or fact.spike
         if scope is not None:
             for name in (fact.s, fact.o):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from mindcairn.local.pumps import matches
-from tests.reliability.calls import FACT_TOOLS, PREDICATES, calls, one_of, predicates, scopes
+from tests.reliability.calls import FACT_TOOLS, PREDICATES, calls, names, one_of, predicates, scopes
 from tests.reliability.witness import Witness
 
 STEPS = int(os.environ.get("MINDCAIRN_TEST_STEPS", "90"))
@@ -22,7 +22,7 @@ SHRINKS = "MINDCAIRN_TEST_SHRINK" in os.environ
 SPACES = ["ops", "ops-2"]
 KINDS = [
     *FACT_TOOLS,
-    *("remember", "forget", "review", "retry", "undo"),
+    *("remember", "forget", "review", "retry", "undo", "erase"),
     *("write", "race", "index", "read") * 2,
 ]
 
@@ -61,11 +61,10 @@ class History(RuleBasedStateMachine):
         self.stream.clear()
         for witness in self.witnesses:
             witness.converge(self.clock)
-            if (
-                sys.exception()
-            ):  # A rule has failed already, or Hypothesis has cut the history short.
+            if sys.exception():  # A rule has failed, or Hypothesis has cut the history short.
                 continue
             witness.check_settled()
+            assert witness.ask("verify")["problem"] is None
             witness.check_lookups()
             for predicate in PREDICATES:
                 witness.check_text(predicate)
@@ -82,6 +81,10 @@ class History(RuleBasedStateMachine):
 
     def _undo(self, draw, witness):
         witness.do_and_undo(draw(calls(witness, FACT_TOOLS)))
+
+    def _erase(self, draw, witness):
+        self._carried()  # Held back, so that they come after the erasure if at all.
+        witness.erase(draw(names), self.clock)
 
     def _retry(self, draw, witness):
         witness.retry(one_of(draw, witness.acknowledged))

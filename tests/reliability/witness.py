@@ -30,6 +30,8 @@ class Witness:
         self.acknowledged = []
         self._proposals = {}
         self._numbers = count()
+        self._erased_at = -1
+        """Calls up to this one may have lost some of their outcome to an erasure."""
 
     def ask(self, tool, **arguments):
         return self._insist(lambda: self.memory.post(tool, **arguments))
@@ -76,7 +78,16 @@ class Witness:
 
     def retry(self, call):
         again = self.ask(call.tool, **call.arguments)
-        assert _outcome(again) == _outcome(call.reply), f"A retry had another outcome: {call}"
+        if self._erased_at < self.acknowledged.index(call):
+            assert _outcome(again) == _outcome(call.reply), f"A retry had another outcome: {call}"
+        assert again["ok"], f"A retry was refused: {call}"
+
+    def erase(self, name, clock):
+        """It must look done at once, and again once it is."""
+        if self.do("erase", entity=name)["ok"]:
+            self._erased_at = len(self.acknowledged) - 2
+        self.check_lookups()
+        self.converge(clock)
 
     def open_proposals(self):
         proposals = self.ask("proposals", limit=100)["proposals"]
@@ -139,7 +150,8 @@ class Witness:
         audited = [
             episode["id"]
             for episode in self._pages("audit", "episodes")
-            if episode["tool"] in tools or episode["id"] in told
+            if (episode["tool"] in tools and episode["author"] != "erasure")
+            or episode["id"] in told
         ]
         assert Counter(audited) == Counter(told), "The audit differs from what was acknowledged."
 
