@@ -4,7 +4,7 @@ import httpx
 import pytest
 from typer.testing import CliRunner
 
-from mindcairn.cli import transfer
+from mindcairn.cli import session, transfer
 from mindcairn.client import Mindcairn
 from tests.support.faults import FixedEmbedder
 from tests.support.service import URL
@@ -58,5 +58,5 @@ class Cli:
 @pytest.fixture
 def cli(memory, monkeypatch):
     cli = Cli(memory)
-    monkeypatch.setattr(transfer, "open_memory", cli.open)
+    monkeypatch.setattr(session, "open_memory", cli.open)
     return cli

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from mindcairn.cli import sending
-from mindcairn.cli.vault import syncing
+from mindcairn.cli.vault import applying
 from mindcairn.services.erasure import accepting
 from tests.support.faults import DownIndex
 from tests.support.service import fact, literal
@@ -174,6 +174,7 @@ def test_stored_text_stays_text_in_an_exported_vault_which_imports_again(
         memory.write(facts=[fact(text, "says", literal(text)), fact("Ana", "knows: well", text)])
         memory.note(text, tags=["a b"], speaker="no", scope=["a"])
     memory.add("Ana", "in", "https://example.org/Porto", ["a"], effective={"from": "2020-01-01"})
+    memory.add("Ana", "https://schema.org/knows", "CON")
     memory.withdraw(target=memory.add("Ana", "likes", literal("gone")))
     folder = tmp_path / "out"
 
@@ -225,7 +226,7 @@ def test_hiding_many_pages_goes_in_turns_and_spares_the_pages_they_linked_to(
     memory, vault, sync, monkeypatch
 ):
     monkeypatch.setattr(accepting, "_MOST_AT_ONCE", 2)
-    monkeypatch.setattr(syncing, "_ERASURES_AT_ONCE", 2)
+    monkeypatch.setattr(applying, "_ERASURES_AT_ONCE", 2)
     vault("Bo.md", "---\naliases: Bob\n---\nA friend.")
     vault("Diary/Monday.md", "Met [[Bob]], [[Cy]] and [[Di]].")
     sync()

@@ -10,10 +10,13 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from mindcairn.cli import saving, sending, terminal
+from mindcairn.cli.formats.checking import check
 from mindcairn.cli.formats.detection import READERS, Format, detect
 from mindcairn.cli.formats.files import Entries, Entry, Json, TextFile
+from mindcairn.cli.vault.applying import apply
 from mindcairn.cli.vault.pages import read_vault
-from mindcairn.cli.vault.syncing import Sync, understand
+from mindcairn.cli.vault.planning import Planner
+from mindcairn.cli.vault.reading import understand
 from mindcairn.cli.vault.writing import VaultWriter
 from mindcairn.client import Mindcairn
 from mindcairn.domain.errors import InvalidInput
@@ -31,7 +34,13 @@ class Options:
     extract: bool = False
 
     def defaults(self, line: Json) -> Json:
-        return sending.with_defaults(line, self.scope, self.extract)
+        """Fills in what a line does not say itself. An export's lines say it all."""
+        if not isinstance(line, dict):
+            return line
+        takes_scope = line.get("type") in ("entity", "fact", "note") and "changes" not in line
+        is_fresh_note = line.get("type") == "note" and "recordedAt" not in line
+        defaults: Json = {"scope": self.scope} if self.scope and takes_scope else {}
+        return defaults | ({"extract": True} if self.extract and is_fresh_note else {}) | line
 
 
 def export_lines(memory: Mindcairn, path: Path | None, *, resume: bool, dry_run: bool) -> Report:
@@ -79,7 +88,7 @@ def import_file(memory: Mindcairn, path: Path, forced: str | None, options: Opti
                 Entry(each.place, options.defaults(each.line)) if isinstance(each, Entry) else each
             )
 
-    total = sending.check(entries(), sending.status(memory))
+    total = check(entries(), sending.status(memory))
     for warning in sorted(file.warnings):
         terminal.warn(warning)
     with _progress("Importing", total) as advance:
@@ -105,11 +114,12 @@ def import_vault(
         raise InvalidInput("Give the vault a --name, without a slash.")
     vault, space = read_vault(folder, excludes, options.encoding), sending.status(memory)
     pages = understand(vault, space, options.defaults)
-    sync = Sync(memory, name.strip(), is_new=space is None)
-    plan = sync.plan(vault, pages)
+    origin = f"vault:{name.strip()}/"
+    exported = sending.pages(memory, origin=origin) if space else ()
+    plan = Planner(origin, (line for page in exported for line in page["lines"])).plan(vault, pages)
     if not options.dry_run:
         with _progress("Importing", len(plan.describe) + len(plan.remember)) as advance:
-            sync.apply(plan, advance)
+            apply(memory, plan, advance)
     files = dict(+plan.files)
     words = f"{'Would sync' if options.dry_run else 'Synced'} the files: {_listed(files)}."
     return {"format": Format.MARKDOWN, "files": files, "dryRun": options.dry_run}, words

@@ -1,6 +1,5 @@
-"""Checks lines before any is sent, and then sends them no faster than they are indexed."""
+"""The calls of an import and an export. Lines are sent no faster than they are indexed."""
 
-import json
 import re
 import time
 from collections import Counter
@@ -8,17 +7,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from mindcairn import client
-from mindcairn.cli.formats.files import Entry, Json, Problem
+from mindcairn.cli.formats.files import Entry, Json
 from mindcairn.domain import limits
-from mindcairn.domain.errors import InvalidInput, MindcairnError, Unavailable
-from mindcairn.domain.spaces import Settings
-from mindcairn.services.screening import refuse_credentials
-from mindcairn.shapes.lines import parse_line, texts_in
-from mindcairn.shapes.transfer import IMPORT_BYTES
+from mindcairn.domain.errors import InvalidInput, Unavailable
 
-_PROBLEMS_SHOWN = 10
 _BATCH_BYTES = limits.BODY_BYTES // 2
-_LINE_BYTES = IMPORT_BYTES - limits.BODY_BYTES
 _BACKLOG = 10  # Commits of up to 20 lines each.
 _POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 300
@@ -44,53 +37,6 @@ def pages(memory: client.Mindcairn, cursor: str | None = None, **filters: str) -
         yield page
         if (cursor := page.get("nextCursor")) is None:
             return
-
-
-def check(entries: Iterable[Entry | Problem], space: Json | None) -> int:
-    """How many lines there are, if all are sound."""
-    settings = Settings(refuse_secrets=space is None or space["settings"]["refuseSecrets"])
-    is_empty = space is None or not (space["pending"] or any(space["counts"].values()))
-    shown: list[str] = []
-    count = faults = 0
-    for entry in entries:
-        count += 1
-        problem = _problem(entry, settings) if isinstance(entry, Entry) else str(entry)
-        if problem:
-            faults += 1
-            shown += [problem] if faults <= _PROBLEMS_SHOWN else []
-        elif isinstance(entry, Entry) and is_empty and _allows_secrets(entry.line):
-            settings = Settings(refuse_secrets=False)
-    if faults:
-        more = [f"and {faults - len(shown):,} more"] if faults > len(shown) else []
-        raise InvalidInput("\n  ".join(["Nothing was imported. Mend these first:", *shown, *more]))
-    return count
-
-
-def _problem(entry: Entry, settings: Settings) -> str | None:
-    try:
-        parse_line(entry.line)
-        limits.at_most(_size(entry), _LINE_BYTES, "the bytes of a line")
-    except MindcairnError as error:
-        return f"{entry.place}: {error.message}"
-    try:
-        refuse_credentials(settings, entry.place, texts_in(entry.line))
-    except InvalidInput as error:
-        return error.message
-    return None
-
-
-def _allows_secrets(line: Json) -> bool:
-    return line["type"] == "header" and (line.get("settings") or {}).get("refuseSecrets") is False
-
-
-def with_defaults(line: Json, scope: list[str] | None, extract: bool) -> Json:
-    """Fills in what a line does not say itself. An export's lines say it all."""
-    if not isinstance(line, dict):
-        return line
-    takes_scope = scope and line.get("type") in ("entity", "fact", "note") and "changes" not in line
-    is_fresh_note = line.get("type") == "note" and "recordedAt" not in line
-    defaults: Json = {"scope": scope} if takes_scope else {}
-    return defaults | ({"extract": True} if extract and is_fresh_note else {}) | line
 
 
 def send(
@@ -133,11 +79,11 @@ def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     batch: list[Entry] = []
     size = 0
     for entry in entries:
-        if len(batch) == limits.PAGE - 1 or (batch and size + _size(entry) > _BATCH_BYTES):
+        if len(batch) == limits.PAGE - 1 or (batch and size + entry.size > _BATCH_BYTES):
             yield _grouped(batch)
             batch, size = [], 0
         batch.append(entry)
-        size += _size(entry)
+        size += entry.size
     if batch:
         yield _grouped(batch)
 
@@ -146,10 +92,6 @@ def _grouped(batch: list[Entry]) -> list[Entry]:
     """In an export's order. Only lines of one type share a transaction."""
     order = ["header", "entity", "note", "proposal", "fact", "end"]
     return sorted(batch, key=lambda entry: order.index(entry.line["type"]))
-
-
-def _size(entry: Entry) -> int:
-    return len(json.dumps(entry.line, ensure_ascii=False).encode(errors="replace"))
 
 
 def wait(memory: client.Mindcairn, backlog: int = 0) -> None:

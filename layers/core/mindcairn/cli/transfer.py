@@ -10,16 +10,16 @@ from typing import Annotated, Literal
 import typer
 
 from mindcairn.cli import terminal
-from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.cli.session import DryRun, Session, connected
 from mindcairn.domain.errors import InvalidInput
 
 app = typer.Typer()
 
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen; change nothing.")]
-
 
 @app.command()
+@connected
 def export(
+    session: Session,
     path: Annotated[
         Path | None, typer.Argument(help="The file, or the vault's folder. By default, stdout.")
     ] = None,
@@ -30,11 +30,6 @@ def export(
         bool, typer.Option("--resume", help="Go on with an export that was interrupted.")
     ] = False,
     dry_run: DryRun = False,
-    space: Space = None,
-    url: Url = None,
-    key: Key = None,
-    data: Data = None,
-    as_json: Json = False,
 ) -> None:
     """Write a whole space, history included, as JSON Lines."""
     from mindcairn.cli import moving  # Loads parsers, which `--help` is spared.
@@ -46,17 +41,19 @@ def export(
         raise InvalidInput("--resume takes the file that was being written.")
     if path and not markdown and path.exists() and not path.is_file():
         raise InvalidInput(f"{path} is not a file. Name one, or pass --markdown for a vault.")
-    with _naming_files(), open_memory(url, key, data, space) as memory:
+    with _naming_files(), session.memory as memory:
         if path and markdown:
             report, words = moving.export_vault(memory, path)
         else:
             report, words = moving.export_lines(memory, path, resume=resume, dry_run=dry_run)
-    told = json.dumps(report) if as_json else terminal.inert(words)
+    told = json.dumps(report) if session.as_json else terminal.inert(words)
     typer.echo(told, err=path is None and not dry_run)
 
 
 @app.command("import")
+@connected
 def import_(
+    session: Session,
     path: Annotated[Path, typer.Argument(help="A file, or a folder of Markdown.")],
     format_: Annotated[
         Literal["mindcairn", "mcp-memory", "mem0", "csv", "markdown"] | None,
@@ -79,11 +76,6 @@ def import_(
         str | None, typer.Option(help="What the space knows a vault by; its folder's name.")
     ] = None,
     dry_run: DryRun = False,
-    space: Space = None,
-    url: Url = None,
-    key: Key = None,
-    data: Data = None,
-    as_json: Json = False,
 ) -> None:
     """Read an export, an MCP memory file, a Mem0 export, CSV of triples or a Markdown vault."""
     from mindcairn.cli import moving
@@ -97,13 +89,13 @@ def import_(
     if (exclude or name) and not path.is_dir():
         raise InvalidInput("--exclude and --name go with a folder of Markdown.")
     options = moving.Options(dry_run, encoding and _known(encoding), scope, extract)
-    with _naming_files(), open_memory(url, key, data, space) as memory:
+    with _naming_files(), session.memory as memory:
         if path.is_dir():
             name = name or path.resolve().name
             report, words = moving.import_vault(memory, path, name, exclude or (), options)
         else:
             report, words = moving.import_file(memory, path, format_, options)
-    typer.echo(json.dumps(report) if as_json else terminal.inert(words))
+    typer.echo(json.dumps(report) if session.as_json else terminal.inert(words))
 
 
 def _known(encoding: str) -> str:

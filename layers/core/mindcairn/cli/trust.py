@@ -9,6 +9,7 @@ import typer
 
 from mindcairn.cli import operator, terminal
 from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.cli.session import DryRun, Session, connected
 from mindcairn.cli.waiting import wait_as_operator, wait_for
 from mindcairn.domain.errors import InvalidInput
 
@@ -56,17 +57,14 @@ def list_episodes(
 
 
 @audit.command()
+@connected
 def verify(
+    session: Session,
     head: Annotated[str | None, _option("A head that an earlier run printed.")] = None,
     cursor: Annotated[str | None, _option("Go on from where a run was cut off.")] = None,
-    space: Space = None,
-    url: Url = None,
-    key: Key = None,
-    data: Data = None,
-    as_json: Json = False,
 ) -> None:
     """Check the hash chain, and every record against it. Exits with 1 if anything is wrong."""
-    with open_memory(url, key, data, space) as memory, terminal.progress() as tell:
+    with session.memory as memory, terminal.progress() as tell:
         try:
             while True:
                 reply = memory.call("verify", **_given(head=head, cursor=cursor))
@@ -76,7 +74,7 @@ def verify(
         finally:
             if cursor:
                 terminal.warn(f"To go on from here, add --cursor {cursor}")
-    if as_json:
+    if session.as_json:
         terminal.print_json(reply)
     elif reply["valid"] and not any(reply["checked"].values()):
         terminal.say(f"The space {memory.space} holds nothing, so there is nothing to verify.")
@@ -91,7 +89,9 @@ def verify(
 
 
 @app.command()
+@connected
 def erase(
+    session: Session,
     fact: Annotated[str | None, _option("A fact's id; its revisions go too.")] = None,
     note: Annotated[str | None, _option("A note's id; what came only of it goes too.")] = None,
     conversation: Annotated[str | None, _option("All of a conversation's notes.")] = None,
@@ -99,13 +99,8 @@ def erase(
     entity: Annotated[str | None, _option("An entity, its aliases and its facts.")] = None,
     mentions: Annotated[bool, _option("With --entity: notes that name it.", "--mentions")] = False,
     everything: Annotated[bool, _option("The whole space.", "--whole-space")] = False,
-    dry_run: Annotated[bool, _option("Only say what would go.", "--dry-run")] = False,
+    dry_run: DryRun = False,
     yes: Yes = False,
-    space: Space = None,
-    url: Url = None,
-    key: Key = None,
-    data: Data = None,
-    as_json: Json = False,
 ) -> None:
     """Erase for good, from history, the index and the files too. It cannot be undone."""
     asked = _given(fact=fact, note=note, conversation=conversation, speaker=speaker, entity=entity)
@@ -114,20 +109,20 @@ def erase(
             "Give one of --fact, --note, --conversation, --speaker, --entity or --whole-space."
         )
     asked |= {"mentions": mentions, "space": everything}
-    with open_memory(url, key, data, space) as memory:
+    with session.memory as memory:
         if dry_run or not yes:
             survey = memory.call("erase", **asked, dryRun=True)
             floor = "" if survey["complete"] else "at least "
             reach = f"{floor}{_counted(survey['wouldErase'])} from the space {memory.space}"
             if dry_run:
-                _tell(survey, f"This would erase {reach}.", as_json=as_json)
+                _tell(survey, f"This would erase {reach}.", as_json=session.as_json)
                 return
             typer.confirm(f"Erase {reach}, for good?", abort=True, err=True)
         id_ = memory.call("erase", **asked)["id"]
         mend = "It stays hidden. Finish it with `mindcairn retry`."
         job = wait_for(lambda: memory.get(id_), "Erasing", mend)
     what = "the space" if everything else _counted(job["progress"]["erased"])
-    _tell(job, f"Erased {what}. The receipt is {id_}.", as_json=as_json)
+    _tell(job, f"Erased {what}. The receipt is {id_}.", as_json=session.as_json)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Text files as people save them, and what is read from them."""
 
 import codecs
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,10 @@ class Entry(NamedTuple):
     place: str
     """Where a person finds it, such as `line 12`."""
     line: Json
+
+    @property
+    def size(self) -> int:
+        return len(json.dumps(self.line, ensure_ascii=False).encode(errors="replace"))
 
 
 class Problem(NamedTuple):

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import regex
 from markdown_it import MarkdownIt
 
-from mindcairn.cli.formats.files import Json, by_plain_key
+from mindcairn.cli.formats.checking import check
+from mindcairn.cli.formats.files import Entry, Json, Problem, by_plain_key
 from mindcairn.cli.formats.values import instant, items, label
-from mindcairn.cli.vault.pages import Page, stem
+from mindcairn.cli.vault.pages import Page, Vault, stem
 from mindcairn.domain import limits
 from mindcairn.domain.names import fold
 from mindcairn.domain.notes import chunks
@@ -64,6 +66,24 @@ class Titles:
             return None
         name = target.rpartition("/")[2]
         return self._titles.get(fold(target)) or self._titles.get(fold(name)) or name or None
+
+
+def understand(
+    vault: Vault, space: Json | None, defaults: Callable[[Json], Json]
+) -> dict[str, Said]:
+    """What each page says, if all of it is sound."""
+    titles, problems, pages = Titles(vault.pages), list(vault.problems), {}
+    for page in vault.pages:
+        try:
+            said = said_by(page, titles)
+        except ValueError as error:
+            problems.append(Problem(page.path, str(error)))
+            continue
+        entity = said.entity and defaults(said.entity)
+        pages[page.path] = Said(entity, [*map(defaults, said.facts)], [*map(defaults, said.notes)])
+    entries = (Entry(path, line) for path, said in pages.items() for line in said.lines)
+    check(chain(problems, entries), space)
+    return pages
 
 
 def said_by(page: Page, titles: Titles) -> Said:
@@ -130,6 +150,8 @@ def _qualified(fields: Json, titles: Titles) -> Json:
         raise ValueError("a relationship that is spelled out needs a link or a value.")
     if bounds := {name: instant(fields[name]) for name in ("from", "to") if fields.get(name)}:
         fact["effective"] = bounds
+    if fields.get("predicate"):
+        fact["p"] = {"iri": fields["predicate"]}
     if "scope" in fields:
         fact["scope"] = items(fields["scope"], r",\s")
     return fact | ({"spike": fields["spike"]} if fields.get("spike") else {})

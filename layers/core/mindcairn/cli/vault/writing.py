@@ -98,6 +98,8 @@ class VaultWriter:
         else:
             value = {"iri": self._root(object_)["iri"], "name": _name(self._root(object_))}
         value |= fact.get("effective", {}) | ({"spike": fact["spike"]} if "spike" in fact else {})
+        if not isinstance(fact["p"], str):
+            value["predicate"] = fact["p"]["iri"]
         if fact["scope"] != inherited:
             value["scope"] = fact["scope"]
         return link if link and list(value) == ["link"] else value

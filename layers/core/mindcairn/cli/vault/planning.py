@@ -1,4 +1,4 @@
-"""Brings a space up to date with a vault.
+"""Decides what brings a space up to date with a vault.
 
 The state of the sync is the space itself: each note and fact names the file that gave it. So
 there is nothing on this machine to lose, and a sync that was cut off anywhere can be run again.
@@ -6,24 +6,19 @@ there is nothing on this machine to lose, and a sync that was cut off anywhere c
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import PurePosixPath
 
-from mindcairn import client
-from mindcairn.cli import sending
-from mindcairn.cli.formats.files import Entry, Json, Problem
+from mindcairn.cli.formats.files import Entry, Json
 from mindcairn.cli.vault.pages import Vault, is_excluded, stem
-from mindcairn.cli.vault.reading import Said, Titles, said_by
-from mindcairn.domain.errors import Unavailable
+from mindcairn.cli.vault.reading import Said
 from mindcairn.domain.names import Node
 from mindcairn.domain.rules.asserting import Assertion
 from mindcairn.shapes.lines import EntityLine, Triple
 
-_REASON = "Its file has changed or is gone."
-_ERASURES_AT_ONCE = 25  # A space takes 100, and others may need some.
+REASON = "Its file has changed or is gone."
 
 
 @dataclass
@@ -46,33 +41,14 @@ class Plan:
     files: Counter[str] = field(default_factory=Counter)
 
 
-def understand(
-    vault: Vault, space: Json | None, defaults: Callable[[Json], Json]
-) -> dict[str, Said]:
-    """What each page says, if all of it is sound."""
-    titles, problems, pages = Titles(vault.pages), list(vault.problems), {}
-    for page in vault.pages:
-        try:
-            said = said_by(page, titles)
-        except ValueError as error:
-            problems.append(Problem(page.path, str(error)))
-            continue
-        entity = said.entity and defaults(said.entity)
-        pages[page.path] = Said(entity, [*map(defaults, said.facts)], [*map(defaults, said.notes)])
-    entries = (Entry(path, line) for path, said in pages.items() for line in said.lines)
-    sending.check(chain(problems, entries), space)
-    return pages
-
-
-class Sync:
-    def __init__(self, memory: client.Mindcairn, name: str, *, is_new: bool) -> None:
-        self._memory = memory
-        self._origin = f"vault:{name}/"
+class Planner:
+    def __init__(self, origin: str, exported: Iterable[Json]) -> None:
+        """`exported` are the space's entities, and its notes and facts of this origin."""
+        self._origin = origin
         self._given: defaultdict[str, Given] = defaultdict(Given)
         self._entities: dict[str, Json] = {}
-        for page in () if is_new else sending.pages(memory, origin=self._origin):
-            for line in page["lines"]:
-                self._learn(line)
+        for line in exported:
+            self._learn(line)
 
     def _learn(self, line: Json) -> None:
         if line["type"] == "entity":
@@ -159,14 +135,14 @@ class Sync:
 
     def _is_synced(self, path: str, said: Said) -> bool:
         """Notes are sent last, so they vouch for the rest. One that someone forgot still counts."""
-        notes = (n for n in self._given[path].notes if n.get("forgottenBecause") != _REASON)
+        notes = (n for n in self._given[path].notes if n.get("forgottenBecause") != REASON)
         parts = {n["metadata"]["part"] for n in notes if n["metadata"]["digest"] == said.digest}
         return len(parts) == len(said.notes) > 0
 
     def _notes(self, path: str, said: Said) -> Iterator[Json]:
         # A file that comes back as it was must differ from its own forgotten note.
         before = (n for n in self._given[path].notes if n["metadata"]["digest"] == said.digest)
-        returns = sum(note.get("forgottenBecause") == _REASON for note in before)
+        returns = sum(note.get("forgottenBecause") == REASON for note in before)
         title = said.entity and said.entity["name"]
         for part, note in enumerate(said.notes):
             metadata = {"title": title, "digest": said.digest, "part": part, "returns": returns}
@@ -189,47 +165,6 @@ class Sync:
         }
         return fact | ends
 
-    def apply(self, plan: Plan, advance: Callable[[int], None]) -> None:
-        self._erase(plan)
-        for fact in plan.withdraw:
-            self._retire("withdraw", target=fact["id"], scope=fact["scope"])
-        for entries in (plan.describe, plan.remember):
-            sending.send(self._memory, entries, dry_run=False, advance=advance)
-        for note in plan.forget:
-            self._retire("forget", id=note["id"], scope=note["scope"])
-
-    def _retire(self, tool: str, **arguments: object) -> None:
-        with suppress(client.Conflict, client.NotFound):  # Someone else has got there first.
-            self._memory.call(tool, reason=_REASON, **arguments)
-
-    def _erase(self, plan: Plan) -> None:
-        """The notes go last: while one is there, the next sync knows what is left to do."""
-        self._erase_each("fact", [fact["id"] for given in plan.erase for fact in given.facts])
-        self._erase_each("entity", [iri for iri in plan.unname if self._is_unused(iri)])
-        self._erase_each("note", [note["id"] for given in plan.erase for note in given.notes])
-
-    def _erase_each(self, selector: str, ids: list[str]) -> None:
-        for start in range(0, len(ids), _ERASURES_AT_ONCE):
-            jobs = []
-            for id_ in ids[start : start + _ERASURES_AT_ONCE]:
-                with suppress(client.NotFound):  # It went with an earlier one.
-                    jobs.append(self._memory.call("erase", **{selector: id_})["id"])
-            sending.wait(self._memory)
-            for job in map(self._memory.get, jobs):
-                if job["status"] == "failed":
-                    raise Unavailable(
-                        f"A page is hidden, but not yet erased: {job['reason']} "
-                        "Run `mindcairn retry`, and then this again."
-                    )
-
-    def _is_unused(self, iri: str) -> bool:
-        try:
-            reach = self._memory.call("erase", entity=iri, dryRun=True)
-        except client.NotFound:
-            return False
-        others = (count for name, count in reach["wouldErase"].items() if name != "entities")
-        return bool(reach["complete"]) and not any(others)
-
 
 def _current(facts: list[Json]) -> list[Json]:
     return [fact for fact in facts if "retiredAt" not in fact]
@@ -240,7 +175,7 @@ def _live(notes: list[Json]) -> list[Json]:
 
 
 def _was_dropped(fact: Json) -> bool:
-    return bool(fact["changes"][-1].get("reason") == _REASON)
+    return bool(fact["changes"][-1].get("reason") == REASON)
 
 
 def _entity(entity: Json) -> EntityLine:

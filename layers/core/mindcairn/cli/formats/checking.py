@@ -1,0 +1,51 @@
+"""Holds every line to the service's own rules before any is sent."""
+
+from collections.abc import Iterable
+
+from mindcairn.cli.formats.files import Entry, Json, Problem
+from mindcairn.domain import limits
+from mindcairn.domain.errors import InvalidInput, MindcairnError
+from mindcairn.domain.spaces import Settings
+from mindcairn.services.screening import refuse_credentials
+from mindcairn.shapes.lines import parse_line, texts_in
+from mindcairn.shapes.transfer import IMPORT_BYTES
+
+_PROBLEMS_SHOWN = 10
+_LINE_BYTES = IMPORT_BYTES - limits.BODY_BYTES
+
+
+def check(entries: Iterable[Entry | Problem], space: Json | None) -> int:
+    """How many lines there are, if all are sound."""
+    settings = Settings(refuse_secrets=space is None or space["settings"]["refuseSecrets"])
+    is_empty = space is None or not (space["pending"] or any(space["counts"].values()))
+    shown: list[str] = []
+    count = faults = 0
+    for entry in entries:
+        count += 1
+        problem = _problem(entry, settings) if isinstance(entry, Entry) else str(entry)
+        if problem:
+            faults += 1
+            shown += [problem] if faults <= _PROBLEMS_SHOWN else []
+        elif isinstance(entry, Entry) and is_empty and _allows_secrets(entry.line):
+            settings = Settings(refuse_secrets=False)
+    if faults:
+        more = [f"and {faults - len(shown):,} more"] if faults > len(shown) else []
+        raise InvalidInput("\n  ".join(["Nothing was imported. Mend these first:", *shown, *more]))
+    return count
+
+
+def _problem(entry: Entry, settings: Settings) -> str | None:
+    try:
+        parse_line(entry.line)
+        limits.at_most(entry.size, _LINE_BYTES, "the bytes of a line")
+    except MindcairnError as error:
+        return f"{entry.place}: {error.message}"
+    try:
+        refuse_credentials(settings, entry.place, texts_in(entry.line))
+    except InvalidInput as error:
+        return error.message
+    return None
+
+
+def _allows_secrets(line: Json) -> bool:
+    return line["type"] == "header" and (line.get("settings") or {}).get("refuseSecrets") is False
