@@ -175,3 +175,10 @@ def test_racing_indexers_seal_each_episode_once(memory, service):
     sealed = [id_ for block in memory.records(BLOCKS) for id_, _ in block.episodes]
     assert sorted(sealed) == [episode.id for episode in memory.records(EPISODES)]
     assert memory.verify()["valid"]
+
+
+def test_an_item_that_comes_twice_in_a_batch_is_sealed_once(memory, service):
+    memory.note("Hello")
+    [item] = memory.records(OUTBOX)
+    handle_changes(service.app, memory.owner, [item.key, item.key])
+    assert [len(block.episodes) for block in memory.records(BLOCKS)] == [1]

@@ -24,8 +24,8 @@ def seal_and_clear(reader: Reader, items: Sequence[OutboxItem]) -> None:
     keys = [Episode.key_of(item.id) for item in items if f"{Episode.TYPE}/{item.id}" in item.refs]
     episodes = {episode.id: episode for episode in reader.get_all(keys)}
     app.store.put_all(owner, [row for episode in episodes.values() for row in removals(episode)])
-    waiting = [(item, episodes[item.id]) for item in items if item.id in episodes]
-    waiting.sort(key=lambda pair: pair[0].key.sort)
+    ordered = sorted(set(items), key=lambda item: item.key.sort)  # A batch may repeat an item.
+    waiting = [(item, episodes[item.id]) for item in ordered if item.id in episodes]
     for start in range(0, len(waiting), _EPISODES_PER_BLOCK):
         _append(app, owner, waiting[start : start + _EPISODES_PER_BLOCK])
     app.store.delete_all(owner, [item.key for item in items if item.id not in episodes])
