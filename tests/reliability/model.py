@@ -31,6 +31,8 @@ class Fact:
     spike: str | None = None
     weight: int = 0
     is_current: bool = True
+    is_merged: bool = False
+    is_weight_known: bool = True
     handles: set = field(default_factory=set)
 
     @property
@@ -166,6 +168,8 @@ class Space:
             if fact.is_current and (twin := survivors.setdefault(fact.identity, fact)) is not fact:
                 twin.layers = merged(twin.layers, fact.layers)
                 twin.weight += fact.weight
+                twin.is_merged = True
+                twin.is_weight_known &= fact.is_weight_known
                 twin.spike = twin.spike if twin.spike == fact.spike else UNSPECIFIED
                 twin.handles |= fact.handles
                 self.facts.remove(fact)
@@ -217,6 +221,7 @@ class Space:
     def _subtract(self, fact, scope):
         if scope is not None and fact.layers - scope:
             fact.layers -= scope
+            fact.is_weight_known &= not fact.is_merged  # One of the two may leave with its share.
         else:
             fact.is_current = False
 
