@@ -202,6 +202,17 @@ def test_a_fact_takes_its_earlier_lives_and_a_predicate_its_facts(memory, word, 
     assert objects(memory.lookup("Ana")) == ["1234"]
 
 
+def test_a_fact_takes_its_twins(memory):
+    handle = memory.add("Ana", "uses", "Postgres")
+    memory.add("Annie", "uses", "PG")
+    memory.add("Ana", "likes", "Tea")
+    memory.unify(source="Annie", target="Ana")
+    memory.unify(source="PG", target="Postgres")
+
+    assert erased(memory, fact=handle)["erased"]["facts"] == 2
+    assert objects(memory.lookup("Ana")) == ["Tea"]
+
+
 def test_a_late_retry_of_any_mutation_brings_nothing_back(memory, word, in_table):
     proposer, calls = memory.as_role("proposer"), []
 

@@ -76,7 +76,7 @@ def _fact(reader: Reader, blank: Erasure, fact_id: str) -> Erasure:
     if not facts:
         raise NotFound("fact: there is no such fact, current or retired.")
     addresses = {fact.address for fact in facts}
-    for each in reader.graph.statements(fact.id for fact in facts):
+    for each in reader.statements((fact.id for fact in facts), retired=True):
         addresses.update(
             reader.graph.addresses(each.subject, each.predicate, each.object, each.effective)
         )
