@@ -1,5 +1,7 @@
 """Calls that name no scope, what history shows, and facts after `unify`."""
 
+import pytest
+
 from tests.support.service import fact, literal, objects
 
 
@@ -118,6 +120,17 @@ def test_either_twins_handle_withdraws_the_fact_from_either_layer(memory):
     memory.unify(source="bob", target="rob")
     memory.withdraw(target=handles[1], scope=["bob"])
     assert layers(memory, "bob") == {"Tea": ["rob"]}
+
+
+@pytest.mark.parametrize("which", [0, 1])
+def test_either_twins_handle_places_the_fact(memory, which):
+    handles = [memory.add(s, "uses", o, scope=["old"]) for s, o in (("A", "X"), ("B", "Y"))]
+    memory.unify(source="B", target="A")
+    memory.unify(source="Y", target="X")
+    edits = [{"target": each, "remove": ["old"]} for each in (handles[which], "A", "X")]
+    assert memory.refusal("place", edits=edits[:1]) == "precondition_failed"
+    memory.place(edits=edits)
+    assert layers(memory, "A") == {"X": []}
 
 
 def test_a_literal_is_a_value_and_not_a_node(memory):

@@ -9,6 +9,7 @@ import typer
 
 from mindcairn.cli import operator, terminal
 from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
+from mindcairn.cli.facts import when
 from mindcairn.cli.session import DryRun, Session, connected
 from mindcairn.cli.waiting import wait_as_operator, wait_for
 from mindcairn.domain.errors import InvalidInput
@@ -52,7 +53,7 @@ def list_episodes(
     if as_json:
         terminal.print_json({"episodes": episodes})
     else:
-        rows = ([e["id"], e["at"], e["author"], e["tool"], _summary(e)] for e in episodes)
+        rows = ([e["id"], when(e["at"]), e["author"], e["tool"], _summary(e)] for e in episodes)
         terminal.table(("id", "at", "author", "tool", "changes"), rows, empty="No episodes.")
 
 

@@ -121,7 +121,8 @@ class Reader:
         fact_ids = [fact_id for fact_id in fact_ids if is_fact_id(fact_id)]
         self.fetch(key for fact_id in fact_ids for key in fact_keys(fact_id, retired=retired))
         self.entities({id_ for fact_id in fact_ids for id_ in Address.of(fact_id).entities})
-        self.fetch(key for fact_id in fact_ids for key in self._twin_keys(fact_id))
+        twins = self.get_all([key for fact_id in fact_ids for key in self._twin_keys(fact_id)])
+        self.entities({id_ for twin in twins for id_ in twin.address.entities})
 
     def statements(self, fact_ids: Iterable[str], *, retired: bool = False) -> list[Statement]:
         fact_ids = list(fact_ids)
