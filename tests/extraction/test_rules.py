@@ -110,6 +110,16 @@ def test_when_a_claim_holds(text: str, starts: date | None, ends: date | None) -
         ("<!--\nOrion uses Redis\n-->", []),
         ("Bo claims:\n- Orion uses Redis", []),
         ("Good call. TODO: tell Bo.", ["Sam hasTask tell Bo"]),
+        ("Orion uses Redis and crashes often", ["Orion uses Redis"]),
+        ("I love Rust more than Go", ["Sam likes Rust"]),
+        ("I fear Orion depends on Kafka", []),
+        ("Ana works with Python", []),
+        ("My boss is German", []),
+        ("I'm a father of two", []),
+        ("Option B uses Redis", []),
+        ("Mileage depends on terrain", []),
+        ("Decision: not made yet", []),
+        ("Last week I had a blast at the fair", []),
     ],
 )
 def test_what_a_statement_reaches(text: str, expected: list[str]) -> None:
@@ -162,10 +172,49 @@ def test_a_pasted_turn_lasts_until_the_next() -> None:
         ("Conceivably, ", False),
         ("The old diagram shows: ", False),
         ("2024-03-01 09:00:00 INFO ", False),
+        ("After the reorg, ", True),
+        ("After the deal closes, ", False),
+        ("Hot take: ", False),
+        ("Scenario A - ", False),
+        ("Delete the note, ", False),
+        ("TypeError: ", False),
     ],
 )
 def test_only_a_harmless_lead_in_lets_a_statement_stand(lead_in: str, is_harmless: bool) -> None:
     assert triples(f"{lead_in}Orion uses Redis.") == ["Orion uses Redis"] * is_harmless
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_own_voice"),
+    [
+        ("Good luck Bo, ", True),
+        ("Book a table, ", True),
+        ("In my free time ", True),
+        ("As Bo puts it, ", False),
+        ("Bo wrote in Slack, ", False),
+        ("In the play, ", False),
+        ("With a bigger budget, ", False),
+        ("Rewrite this so it sounds formal: ", False),
+        ("As an AI language model, ", False),
+        ("(Bot) ", False),
+    ],
+)
+def test_a_first_person_may_be_quoted_or_made_up(lead_in: str, is_own_voice: bool) -> None:
+    assert triples(f"{lead_in}I love jazz.") == ["Sam likes jazz"] * is_own_voice
+
+
+@pytest.mark.parametrize(
+    "afterword",
+    [", going by the old chart.", ", or Bo does.", " (to be confirmed)", ". Or does she?"],
+)
+def test_an_afterword_takes_a_statement_back(afterword: str) -> None:
+    assert triples(f"Ana owns Billing{afterword}") == []
+
+
+def test_a_chinese_lead_in_is_weighed_too() -> None:
+    assert triples("自从改版，订单服务依赖Redis。") == ["订单服务 dependsOn Redis"]
+    assert triples("李娜觉得，订单服务依赖Redis。") == []
+    assert triples("请改成英文：我喜欢猫。") == []
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,9 @@ _CONJUNCTION = on_first_use(r"、|以及|(?<=.)[和与及](?=.)")
 _PURPOSE = on_first_use(
     r"(?<=.{2})(?:来|作为|做|进行).+|(?<=[A-Za-z\]] ?)(?:存储|处理|管理|写|开发|部署).*"
 )
+# A request, or a hope about something other than the speaker.
+_NO_GOAL = on_first_use(r"一下|[不别]|也是|大家|一切")
+_SCENE = on_first_use(rf"^{_any('circumstances')}|{_any('sections')}$")
 _IS_NAME = on_first_use(_NAME)
 _FEELING = on_first_use(rf"(?:心情)?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
 _ACTION = on_first_use(_any("actions"))
@@ -122,6 +125,7 @@ def _verb_forms(
 def read(sentence: str, context: Context) -> Iterator[Statement]:
     subject: str | None = None
     when: list[DatePhrase] = []
+    is_framed = False
     # Whatever a quotation is a part of cannot be resolved, as with a pronoun.
     for clause in _CLAUSE_BREAK.split(_QUOTATION.sub("它", sentence)):
         text = _bare(clause)
@@ -135,7 +139,11 @@ def read(sentence: str, context: Context) -> Iterator[Statement]:
             yield from statements([context.speaker], tie, [subject])
         subject, found = _clause(text, subject, when, context)
         when = []
-        yield from found
+        # As in English, an unread clause may be a source or a condition for what follows it.
+        is_framed |= not (found or introduced or _SCENE.search(clause))
+        if not found and f"{clause}：" in sentence and not _SCENE.search(clause):
+            return
+        yield from (each for each in found if not is_framed or context.speaker in each.names)
 
 
 def _bare(text: str) -> str:
@@ -221,7 +229,9 @@ def _objects(text: str, marker: Marker) -> list[str]:
         feeling = _FEELING.fullmatch(text)
         return [feeling["feeling"] if feeling else text] if _FEELING.search(text) else []
     if shape is Shape.ACTION:
-        is_small_talk = text.startswith(tuple(word_list("zh", "small_talk")))
+        is_small_talk = text.startswith(tuple(word_list("zh", "small_talk"))) or (
+            marker.predicate == "wants" and _NO_GOAL.search(text)
+        )
         return [plain(text)] if 1 < len(text) <= _MAX_ACTION_LENGTH and not is_small_talk else []
     if shape is Shape.VALUE:
         return [] if _CLAUSAL.search(text) else [plain(text)]

@@ -17,6 +17,8 @@ _LINK = on_first_use(
     r"\[\[([^\[\]|#]{1,200}+)[^\[\]]{0,200}+\]\]|\[([^\[\]]{1,200}+)\]\([^()]{0,500}+\)"
 )
 _SEPARATOR = on_first_use(r"(?:,? and |, |[、，;；]| & )(?![^\[\]]{0,200}+\]\])")
+_SOURCE = on_first_use(r"[a-z][\w.\[\]-]*+|.+ [a-z]+(?:[^s]s|ed)|\w+(?:Error|Exception)")
+_BLANK = on_first_use(r"\W*+|(?:none|nothing|nobody|tb[acd]|to be \w+ed)\b.*|not? .+ yet")
 _MAX_TITLE_WORDS = 5
 
 
@@ -47,9 +49,8 @@ class Field:
 
     @property
     def is_blank(self) -> bool:
-        return plain(self.value).casefold() in _both("blanks") or not regex.search(
-            r"\w", self.value
-        )
+        value = plain(self.value).casefold()
+        return value in _both("blanks") or bool(_BLANK.fullmatch(value))
 
     @property
     def items(self) -> list[str]:
@@ -62,7 +63,7 @@ class Field:
     @property
     def quotes_a_source(self) -> bool:
         """Whether the words are another's, as after "The wiki states:" or a log's "kernel:"."""
-        is_source = regex.fullmatch(r"[a-z][\w.\[\]-]*+|.+ [a-z]+(?:[^s]s|ed)", self.label)
+        is_source = _SOURCE.fullmatch(self.label)
         return bool(is_source) and not (is_section(self.label) or self.key in _both("openers"))
 
     @property

@@ -24,7 +24,8 @@ _DOUBT = _pattern("doubts")
 _IDIOM = _pattern("idioms")
 _CONDITION = on_first_use(
     r"""(?ix) ^\W*+ (?:when|once|as[ ]soon[ ]as) [ ] [^,]++ , [ ] \w++ (?:[ ]will|'ll|[ ]would|'d)\b
-    | ^\W*+ in [ ] (?:an?|another|some|that) [ ] (?!nutshell|word)"""
+    | ^\W*+ in [ ] (?:an?|another|some|that) [ ] (?!nutshell|word)
+    | ^\W*+ (?:assume|say|picture|imagine|consider) \b"""
 )
 # A source named beside the statement: "..., Bo swears", "据孙浩讲，...".
 _ATTRIBUTION = on_first_use(
@@ -33,8 +34,23 @@ _ATTRIBUTION = on_first_use(
 )
 _PRETENCE = _pattern("pretences")
 _RETRACTION = _pattern("retractions")
+# A sentence that turns on the one before it: "Or does she?", "That's what Bo says."
+_SECOND_THOUGHT = on_first_use(
+    r"""(?ix) \W*+ (?: or [ ] | at[ ]least[ ](?:that|so|according) | not \W*+$
+    | (?:that|this)(?:['’]s|[ ]is|[ ]was) [ ] (?:what|(?:just[ ]|only[ ])?(?:a|the)[ ](?:rumou?r|guess))
+    | (?:is(?:n['’]t)?[ ](?:that|this|it)[ ])? (?:still[ ])? (?:right|true|correct) \?
+    | 对[吗吧] | 是[吗吧] | 真的吗 )"""
+)
+# A turn that is tagged as a machine's, or says that it is one.
+_MACHINE = on_first_use(
+    rf"""(?ix) ^[(\[<] {any_of(word_list("en", "machine_labels"))} [)\]>]
+    | \b (?:as|am|I['’]m) [ ] (?:just[ ])? (?:your [ ] (?:\w++[ ])? assistant
+      | an? [ ] (?:(?:AI|large|virtual)[ ])* (?:AI|language[ ]model|chatbot|(?<=(?:AI|virtual)[ ])(?:assistant|model))
+      (?=[,.]|[ ](?:and|I|so|made|trained|created)\b))
+    | (?:作为|我是)(?:一[个名]|[你您]的)? (?:AI|人工智能|智能|语言) (?:助手|语言模型|模型|[，,])"""
+)
 _QUESTION = on_first_use(
-    rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh) \W*+$
+    rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh|huh|yes|yeah) \W*+$
     | , [ ] (?:am|is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
       (?:[ ](?:so|right|true))? \W*+$
     | \b (?:or[ ]not?|true[ ]or[ ]false) \W*+$ | ^\W*+ true[ ]or[ ]false
@@ -48,9 +64,10 @@ _QUESTION = on_first_use(
 def asserted(sentences: Sequence[str]) -> Iterator[str]:
     """The sentences of a paragraph that the writer states as true."""
     for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
-        if _PRETENCE.search(sentence):
+        if _PRETENCE.search(sentence) or _MACHINE.search(sentence):
             return  # "Imagine this." governs the rest of the paragraph
-        if not (is_question(sentence) or is_doubtful(sentence) or _RETRACTION.search(following)):
+        is_taken_back = _RETRACTION.search(following) or _SECOND_THOUGHT.match(following)
+        if not (is_question(sentence) or is_doubtful(sentence) or is_taken_back):
             yield sentence
 
 
@@ -66,6 +83,6 @@ def is_doubtful(sentence: str) -> bool:
 
 def frames_what_follows(title: str) -> bool:
     """Whether a title makes all that is under it doubtful: "Rumours", "Suppose that:"."""
-    name = title.casefold().strip("*_:： ")
+    name = regex.sub(r" \w$", "", title.casefold().strip("*_:： "))  # "Option B" is an option
     is_frame = name in word_list("en", "doubtful_titles") | word_list("zh", "doubtful_titles")
     return is_frame or (title.endswith((":", "：")) and is_doubtful(title))

@@ -24,6 +24,9 @@ def clauses(tokens: Tokens, lexicon: Lexicon) -> Iterator[Tokens]:
             and not (token.key == "and" and _embeds(clause))
             and _begins_clause(tokens[at + 1 : at + 16], clause, lexicon)
         )
+        is_example = token.key == "like" and at > 0 and not tokens[at - 1].is_word
+        if is_example and not clause:
+            continue  # "puzzles - like Zelda" has no verb
         if token.key == "which":  # kept, so that its clause does not borrow the last subject
             yield clause
             clause = [token]

@@ -103,8 +103,9 @@ def _single(tokens: Tokens, speaker: str | None) -> Subject | None:
     name = (spell(bare),)
     if len(bare) == 1:
         return _one_word(bare[0], is_determined)
-    if not is_determined and bare[0].is_in("actions") and is_proper(bare[1]):
-        return None  # an order: "Check Orion uses TLS"
+    is_order = not is_determined and bare[0].is_in("actions") and is_proper(bare[1])
+    if is_order or (bare[0].is_in("numbered") and len(bare[1].text) <= 3):
+        return None  # "Check Orion uses TLS"; "Option B", of some list elsewhere
     if is_proper_name(bare):
         # The capital of "Ensure Orion" or "Evidently Ana" comes from its place, not from a name.
         opens_sentence = bare[0].is_in("common_words") or _OPENING_WORD.fullmatch(bare[0].key)
@@ -120,7 +121,7 @@ def _single(tokens: Tokens, speaker: str | None) -> Subject | None:
 def _one_word(token: Token, is_determined: bool) -> Subject | None:
     if token.is_marked:
         return Subject((token.text,))
-    if token.is_in("common_words") or token.is_in("vague_nouns") or token.is_in("roles"):
+    if any(map(token.is_in, ("common_words", "vague_nouns", "roles", "numbers"))):
         return None
     if token.is_in("systems") or (is_determined and not is_proper(token)):
         return Subject((token.text,), is_weak=True) if token.is_in("unique_systems") else None

@@ -9,12 +9,14 @@ from mindcairn.domain.extraction.english.tokens import (
     Token,
     Tokens,
     before,
+    begins_with,
     keys,
     spell,
     split,
     without_leading,
     without_trailing,
 )
+from mindcairn.domain.extraction.inflection import base_of
 from mindcairn.domain.extraction.lexicon import word_list
 from mindcairn.domain.extraction.vocabulary import Shape
 from mindcairn.domain.patterns import on_first_use
@@ -68,12 +70,22 @@ def _items(tokens: Tokens, shape: Shape) -> list[Tokens]:
         return items
     if shape is Shape.TOPIC and _is_one_topic(items):
         return [tokens]
+    if tokens[0].key == "the" and "it" in keys(items[-1]):
+        return []  # the freedom and calm it brings
     for at, item in enumerate(items[:-1], 1):
+        if shape is Shape.THING and any(map(is_proper, item)) and _may_be_verb(items[at][0]):
+            return items[:at]  # uses Redis and crashes often
         # In "with Ana and Bo", Bo belongs to the qualifier, unless he has one of his own.
         qualifiers = _PREPOSITIONS.intersection(keys(item)) - {"of"}
         if qualifiers and shape is not Shape.TOPIC and qualifiers.isdisjoint(keys(items[at])):
             return items[:at]
     return items
+
+
+def _may_be_verb(token: Token) -> bool:
+    is_inflected = bool(base_of(token.key)) or token.key.endswith("ed")
+    is_verb = is_inflected or token.is_in("irregular_past") or token.is_in("actions")
+    return is_verb and not is_proper(token) and not token.is_in("technologies")
 
 
 def _without_remark(tokens: Tokens) -> Tokens:
@@ -115,6 +127,8 @@ def _name(tokens: Tokens) -> Tokens:
     tokens = without_leading(tokens, "name_modifiers")
     name = leading_name(tokens)
     rest = tokens[len(name) :]
+    if any(token.is_in("technologies") for token in name):
+        return []  # "works with Python" names no colleague, nor "moved to Linux" a place
     return name if not rest or rest[0].key in _PREPOSITIONS | {"when", "instead"} else []
 
 
@@ -127,8 +141,12 @@ def _thing(tokens: Tokens) -> Tokens:
 
 
 def _topic(tokens: Tokens) -> Tokens:
+    if "than" in keys(tokens):  # Rust more than Go
+        tokens = without_trailing(before(tokens, {"than"}), "comparatives")
     phrase = _entity(tokens[keys(tokens[:1]) == ("to",) :])
-    return phrase if len(phrase) <= _MAX_TOPIC_WORDS and not _is_small_talk(phrase) else []
+    return (
+        phrase if len(phrase) <= _MAX_TOPIC_WORDS and not begins_with(phrase, "small_talk") else []
+    )
 
 
 def _entity(tokens: Tokens) -> Tokens:
@@ -175,17 +193,21 @@ def _feeling(tokens: Tokens) -> Tokens:
     if link == "and":
         return tokens if _feeling(cause) else _feeling(tokens[:size])
     if link == "to":
-        return tokens if _action(cause) and not is_courtesy else []
+        is_offer = is_courtesy or begins_with(cause, "offers")
+        return tokens if _action(cause) and not is_offer else []
     has_cause = link in _PREPOSITIONS or link == "when" or (link == "that" and not is_courtesy)
     return tokens if has_cause and _is_concrete(cause) and len(tokens) <= _MAX_ACTION_WORDS else []
 
 
 def _action(tokens: Tokens) -> Tokens:
     tokens = trimmed(_without_remark(without_leading(tokens, "adverbs")))
-    if not tokens or len(tokens) > _MAX_ACTION_WORDS or _is_small_talk(tokens):
+    if not tokens or len(tokens) > _MAX_ACTION_WORDS or begins_with(tokens, "small_talk"):
         return []
     # "Send" alone wants an object; "retire" and "Postgres" do not.
     has_verb = tokens[0].is_in("actions") or tokens[0].is_in("irregular_past")
+    head = _head(tokens[1:])
+    if tokens[0].is_in("light_verbs") and head and head[-1].is_in("empty_objects"):
+        return []  # had a blast at the fair
     return tokens if _is_concrete(tokens[has_verb:]) else []
 
 
@@ -213,10 +235,6 @@ def _is_concrete(tokens: Tokens) -> bool:
     return _is_resolved(tokens) and any(
         token.is_word and not token.date and not any(map(token.is_in, empty)) for token in tokens
     )
-
-
-def _is_small_talk(tokens: Tokens) -> bool:
-    return any(" ".join(keys(tokens[:size])) in word_list("en", "small_talk") for size in (1, 2, 3))
 
 
 def _owned(tokens: Tokens, owner: str | None) -> str | None:

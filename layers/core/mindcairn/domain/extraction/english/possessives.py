@@ -66,6 +66,8 @@ def _values(tokens: Tokens, marker: Marker, context: Context) -> list[str]:
         return [with_deadline(action, phrases, context) for action in actions]
     if tokens[0].key in ("named", "called"):
         tokens = tokens[1:]
+    elif len(tokens) == 1 and tokens[0].is_in("traits") and marker.predicate != "hasStatus":
+        return []  # my boss is German
     if shape is Shape.THING or marker.predicate == "hasName":
         shape = Shape.NAME
     elif shape is Shape.TOPIC and tokens[0].key.endswith("ed"):

@@ -6,8 +6,8 @@ from mindcairn.domain.extraction.dates import DatePhrase, Tense
 from mindcairn.domain.extraction.english import descriptions
 from mindcairn.domain.extraction.english.names import Subject, is_proper, looks_abstract
 from mindcairn.domain.extraction.english.objects import objects_of
-from mindcairn.domain.extraction.english.tokens import Tokens, before, keys, without_leading
-from mindcairn.domain.extraction.english.verbs import Verb
+from mindcairn.domain.extraction.english.tokens import Token, Tokens, before, keys, without_leading
+from mindcairn.domain.extraction.english.verbs import Verb, verbs_at
 from mindcairn.domain.extraction.lexicon import Marker, word_list
 from mindcairn.domain.extraction.reading import (
     Context,
@@ -24,16 +24,24 @@ def read(
     subject: Subject, verb: Verb, when: list[DatePhrase], context: Context
 ) -> Iterator[Statement]:
     """`when` holds the dates that came before the subject."""
-    if verb.rest and _is_meant(subject, verb):
+    if verb.rest and _is_meant(subject, verb) and not _takes_a_clause(verb, context):
         reader = _intention if looks_ahead(verb.marker.predicate) else _state
         yield from reader(subject, verb, when, context)
+
+
+def _takes_a_clause(verb: Verb, context: Context) -> bool:
+    """Whether the object has a verb of its own: "I fear Orion depends on Kafka"."""
+    if meaning(verb.marker.predicate).shape is not Shape.TOPIC:
+        return False
+    inner = (each for at in range(1, 5) for each in verbs_at(verb.rest[at:], context.lexicon))
+    return any(not each.is_plural and any(map(is_proper, each.rest[:1])) for each in inner)
 
 
 def _is_meant(subject: Subject, verb: Verb) -> bool:
     """Whether the marker has its own sense here, in no generality like "Dogs love walks"."""
     noun_phrase = before(verb.rest, word_list("en", "prepositions") | {","})[:5]
     is_named = any(map(is_proper, noun_phrase))
-    is_technical = is_named or any(token.is_in("systems") for token in noun_phrase)
+    is_technical = is_named or any(map(_is_technical, noun_phrase))
     if verb.phrase in word_list("en", "machine_verbs") and (subject.is_speaker or not is_technical):
         return False
     if verb.phrase in word_list("en", "loose_verbs") and not is_technical:
@@ -47,20 +55,36 @@ def _is_meant(subject: Subject, verb: Verb) -> bool:
     return not (facet(verb.marker.predicate) in ("preference", "emotion") and _points(verb.rest))
 
 
+def _is_technical(token: Token) -> bool:
+    return token.is_in("systems") or token.is_in("technologies")
+
+
 def _fits_marker(verb: Verb, noun_phrase: Tokens) -> bool:
     """Whether the words after a marker that has several senses call for this one."""
+    first, words = verb.rest[0], keys(verb.rest)
     match verb.phrase:
         case "miss":  # not a train or a deadline
-            return not verb.rest[0].is_in("determiners")
+            fits = not first.is_in("determiners")
         case "work on" | "run on":
-            return not verb.rest[0].is_in("recurring_days")
+            fits = not first.is_in("recurring_days")
         case "be on":
-            return any(token.is_in("groups") for token in noun_phrase)
+            fits = any(token.is_in("groups") for token in noun_phrase)
         case "should":  # advice, unless it has a day
-            return any(token.date for token in verb.rest)
+            fits = any(token.date for token in verb.rest)
         case "we went with" | "we picked":  # not to the zoo, or up
-            return {"to", "up"}.isdisjoint(keys(verb.rest))
-    return True
+            fits = {"to", "up"}.isdisjoint(words)
+        case "depend on" | "rely on":  # not on stock, or on terrain
+            is_specific = any(is_proper(token) or _is_technical(token) for token in noun_phrase)
+            fits = is_specific or first.is_in("determiners") or first.key == "our"
+        case "will" | "be going to" | "be about to":  # what is done at once is not worth keeping
+            fits = {"now", "shortly", "later"}.isdisjoint(words)
+        case "like" | "prefer":  # "my coffee black" is no thing
+            fits = first.key != "my" or len([each for each in noun_phrase if each.is_word]) < 3
+        case "call me":
+            fits = not (first.date or first.text.isupper() or first.is_in("common_words"))
+        case _:
+            fits = True
+    return fits
 
 
 def _points(tokens: Tokens) -> bool:
@@ -109,6 +133,8 @@ def _intention(
 ) -> Iterator[Statement]:
     """A goal, task or decision. The dates in it say when it is for, so they stay in its words."""
     marker, rest = verb.marker, without_leading(verb.rest, "adverbs")
+    if len(rest) > 2 and rest[0].date and rest[1].key in ("to", "that", "on"):
+        when, rest = [*when, rest[0].date], rest[2:]  # decided yesterday to leave
     if verb.is_over or not rest or rest[0].key == "not":
         return
     if marker.predicate == "hasTask" and (verb.negated or not rest[0].is_in("actions")):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from mindcairn.domain.extraction.dates import DatePhrase
-from mindcairn.domain.extraction.english import descriptions, possessives, predicates
+from mindcairn.domain.extraction.english import descriptions, frames, possessives, predicates
 from mindcairn.domain.extraction.english.clauses import clauses
-from mindcairn.domain.extraction.english.lead_ins import is_unknown_lead_in
+from mindcairn.domain.extraction.english.frames import Doubt
 from mindcairn.domain.extraction.english.names import (
     Subject,
     is_proper,
@@ -30,7 +30,7 @@ def read(sentence: str, context: Context) -> Iterator[Statement]:
     words = with_lower_case_names(tokenize(sentence)) if sentence.islower() else tokenize(sentence)
     tokens, introduced = possessives.introductions(words, context)
     yield from introduced
-    subject, is_framed = None, False
+    subject, doubt = None, frames.of_afterword(tokens)
     for at, whole in enumerate(clauses(tokens, context.lexicon)):
         when, clause = _opened(whole)
         if not clause:
@@ -38,9 +38,11 @@ def read(sentence: str, context: Context) -> Iterator[Statement]:
         subject, found = _clause(clause, when, subject, context)
         if not found and at == 0 and (speaker := speaking(context.speaker)):
             found = list(descriptions.diary_entry(speaker, clause, when, context))
-        is_framed |= not found and is_unknown_lead_in(whole, tokens)
-        # Nobody knows of their own life by hearsay.
-        yield from (each for each in found if not is_framed or context.speaker in each.names)
+        if not found:
+            doubt = max(doubt, frames.of_lead_in(whole, tokens))
+        if doubt is Doubt.OF_ALL:
+            return
+        yield from (each for each in found if not doubt or context.speaker in each.names)
 
 
 def _opened(clause: Tokens) -> tuple[list[DatePhrase], Tokens]:
@@ -50,7 +52,8 @@ def _opened(clause: Tokens) -> tuple[list[DatePhrase], Tokens]:
         phrases.append(clause[0].date)
         clause = clause[1:]
     setting = before(clause, {"i", "we"})  # after the outage, we...
-    if setting and setting[0].is_in("settings") and len(setting) < min(len(clause), 7):
+    is_short = 0 < len(setting) < min(len(clause), 7)
+    if is_short and setting[0].is_in("settings") and frames.sets_scene(setting):
         return [*phrases, *(token.date for token in setting if token.date)], clause[len(setting) :]
     return phrases, clause
 

@@ -124,6 +124,11 @@ def without_denial(tokens: Tokens) -> tuple[Tokens, bool]:
     return without_leading(denied or tokens, "adverbs"), bool(denied)
 
 
+def begins_with(tokens: Tokens, list_name: str) -> bool:
+    phrases = word_list("en", list_name)
+    return any(" ".join(keys(tokens[:size])) in phrases for size in range(1, 5))
+
+
 def without_leading(tokens: Tokens, list_name: str) -> Tokens:
     """Drops punctuation and a list's phrases from the front."""
     while tokens and (size := _listed(tokens, list_name, from_end=False)):
