@@ -34,7 +34,7 @@ def test_facts_fall_into_sections_with_their_evidence(memory):
     assert [said(profile[each]) for each in sections] == [
         ["Ana lives_in Oslo"],
         ["Ana hates Rain", "Ana likes jazz"],
-        ["Ana wants run a marathon"],
+        ["Ana wants to run a marathon"],
         ["Ana feels anxious"],
         ["Bo friendOf Ana"],
         ["Ana owns Orion"],

@@ -115,7 +115,7 @@ def test_when_a_claim_holds(text: str, starts: date | None, ends: date | None) -
         ("I fear Orion depends on Kafka", []),
         ("Ana works with Python", []),
         ("My boss is German", []),
-        ("I'm a father of two", []),
+        ("I'm a father of two", ["Sam isA father"]),
         ("Option B uses Redis", []),
         ("Mileage depends on terrain", []),
         ("Decision: not made yet", []),
@@ -211,6 +211,31 @@ def test_an_afterword_takes_a_statement_back(afterword: str) -> None:
     assert triples(f"Ana owns Billing{afterword}") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We decided to keep Postgres", "Sam decided to keep Postgres"),
+        ("Decision: Keep Postgres", "Sam decided to keep Postgres"),
+        ("We decided yesterday to keep Postgres", "Sam decided to keep Postgres"),
+        ("My goal is to learn Rust", "Sam wants to learn Rust"),
+        ("I dream of opening a bakery", "Sam wants to open a bakery"),
+        ("I'd rather take the train", "Sam prefers to take the train"),
+        ("I like to cook", "Sam likes to cook"),
+        ("We agreed to the merger", "Sam decided the merger"),
+        ("We settled on release trains", "Sam decided release trains"),
+        ("Decision: release is on hold", "Sam decided release is on hold"),
+        ("I need to call Bo", "Sam hasTask call Bo"),
+    ],
+)
+def test_an_action_has_its_to_where_the_predicate_takes_one(text: str, expected: str) -> None:
+    assert triples(text) == [expected]
+
+
+def test_a_denial_has_the_object_of_its_opposite() -> None:
+    yes, no = claims("We decided to keep Postgres. We decided not to keep Postgres.")
+    assert yes.object == no.object
+
+
 def test_a_chinese_lead_in_is_weighed_too() -> None:
     assert triples("自从改版，订单服务依赖Redis。") == ["订单服务 dependsOn Redis"]
     assert triples("李娜觉得，订单服务依赖Redis。") == []
@@ -225,7 +250,7 @@ def test_a_chinese_lead_in_is_weighed_too() -> None:
         ("# Orion\n- Feeds into: Vega", {"feeds": ["feeds into"]}, "Orion feeds Vega"),
         ("I am mad about opera", {"likes": ["I'm mad about"]}, "Sam likes opera"),
         ("I'm not hooked on opera", {"likes": ["hooked on"]}, "Sam dislikes opera"),
-        ("RESOLVED: drop IE11", {"decided": ["Resolved:"]}, "Sam decided drop IE11"),
+        ("RESOLVED: drop IE11", {"decided": ["Resolved:"]}, "Sam decided to drop IE11"),
         ("Orion hängt ab von Kafka", {"dependsOn": ["hängt ab von"]}, "Orion dependsOn Kafka"),
         ("我迷上了围棋", {"likes": ["迷上"]}, "Sam likes 围棋"),
     ],

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from mindcairn.domain.extraction import chinese, dates, english, fields, layout, stance
 from mindcairn.domain.extraction.claims import MAX_NAME_BYTES, Claim, Utterance
+from mindcairn.domain.extraction.english import infinitives
 from mindcairn.domain.extraction.fields import Field
 from mindcairn.domain.extraction.layout import Line
 from mindcairn.domain.extraction.lexicon import Language, Lexicon, Marker, language_of, lexicon
@@ -155,7 +156,8 @@ class _Note:
             return
         if owner:
             context = self._context(language, self.speaker)
-            action = with_deadline(fields.plain(text), dates.find(text), context)
+            worded = infinitives.of_field(fields.plain(text), marker.predicate)
+            action = with_deadline(worded, dates.find(text), context)
             yield from statements([owner], marker, [action])
 
     def _list_marker(self, line: Line) -> Marker | None:

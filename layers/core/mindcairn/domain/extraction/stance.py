@@ -37,16 +37,16 @@ _RETRACTION = _pattern("retractions")
 # A sentence that turns on the one before it: "Or does she?", "That's what Bo says."
 _SECOND_THOUGHT = on_first_use(
     r"""(?ix) \W*+ (?: or [ ] | at[ ]least[ ](?:that|so|according) | not \W*+$
-    | (?:that|this)(?:['’]s|[ ]is|[ ]was) [ ] (?:what|(?:just[ ]|only[ ])?(?:a|the)[ ](?:rumou?r|guess))
+    | (?:that|this)(?:['’]s|[ ]is|[ ]was) [ ] (?:what|(?:\w++[ ]){1,2}(?:rumou?r|guess|gossip))
     | (?:is(?:n['’]t)?[ ](?:that|this|it)[ ])? (?:still[ ])? (?:right|true|correct) \?
     | 对[吗吧] | 是[吗吧] | 真的吗 )"""
 )
 # A turn that is tagged as a machine's, or says that it is one.
 _MACHINE = on_first_use(
     rf"""(?ix) ^[(\[<] {any_of(word_list("en", "machine_labels"))} [)\]>]
-    | \b (?:as|am|I['’]m) [ ] (?:just[ ])? (?:your [ ] (?:\w++[ ])? assistant
-      | an? [ ] (?:(?:AI|large|virtual)[ ])* (?:AI|language[ ]model|chatbot|(?<=(?:AI|virtual)[ ])(?:assistant|model))
-      (?=[,.]|[ ](?:and|I|so|made|trained|created)\b))
+    | \b (?:as|am|I['’]m) [ ] (?:just[ ])? (?:your|an?) [ ] (?:\w++[ ])??
+      (?: AI | chatbot | language[ ]model | (?<=AI[ ]|your[ ]) (?:assistant|model) )
+      (?=[,.]|[ ](?:and|I|so|made|trained|created)\b)
     | (?:作为|我是)(?:一[个名]|[你您]的)? (?:AI|人工智能|智能|语言) (?:助手|语言模型|模型|[，,])"""
 )
 _QUESTION = on_first_use(

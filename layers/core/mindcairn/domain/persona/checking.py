@@ -21,7 +21,8 @@ _RULES_OUT = {
     ("fears", "likes"),
 }
 _ACTIVITY = on_first_use(
-    r"^(?:(?:drinking|eating|playing|watching|listening to) |[喝吃玩看听养](?=.))"
+    r"^(?:(?:(?:drink|eat|play|watch)ing|listening to|to (?:drink|eat|play|watch|listen to)) "
+    r"|[喝吃玩看听养](?=.))"
 )
 _CIRCUMSTANCE = on_first_use(r" (?:in|on|at|with|after|before|when|every) .*")
 _PIECE = on_first_use(r"\p{Han}|\P{Han}+")

@@ -143,10 +143,10 @@ def _thing(tokens: Tokens) -> Tokens:
 def _topic(tokens: Tokens) -> Tokens:
     if "than" in keys(tokens):  # Rust more than Go
         tokens = without_trailing(before(tokens, {"than"}), "comparatives")
-    phrase = _entity(tokens[keys(tokens[:1]) == ("to",) :])
-    return (
-        phrase if len(phrase) <= _MAX_TOPIC_WORDS and not begins_with(phrase, "small_talk") else []
-    )
+    to = tokens[: keys(tokens[:1]) == ("to",)]
+    phrase = _entity(tokens[len(to) :])
+    is_topic = 0 < len(phrase) <= _MAX_TOPIC_WORDS and not begins_with(phrase, "small_talk")
+    return [*to, *phrase] if is_topic else []
 
 
 def _entity(tokens: Tokens) -> Tokens:

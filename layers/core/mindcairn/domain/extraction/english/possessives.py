@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import regex
 
+from mindcairn.domain.extraction.english import infinitives
 from mindcairn.domain.extraction.english.names import (
     is_name,
     is_proper_name,
@@ -62,8 +63,9 @@ def _values(tokens: Tokens, marker: Marker, context: Context) -> list[str]:
         if tokens[0].key != "to":
             return []
         actions = objects_of(tokens[1:], shape)
+        to = "to " * infinitives.takes_to(marker.predicate)
         phrases = [token.date for token in tokens if token.date]
-        return [with_deadline(action, phrases, context) for action in actions]
+        return [with_deadline(f"{to}{action}", phrases, context) for action in actions]
     if tokens[0].key in ("named", "called"):
         tokens = tokens[1:]
     elif len(tokens) == 1 and tokens[0].is_in("traits") and marker.predicate != "hasStatus":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mindcairn.domain.extraction.dates import DatePhrase, Tense
-from mindcairn.domain.extraction.english import descriptions
+from mindcairn.domain.extraction.english import descriptions, infinitives
 from mindcairn.domain.extraction.english.names import Subject, is_proper, looks_abstract
 from mindcairn.domain.extraction.english.objects import objects_of
 from mindcairn.domain.extraction.english.tokens import Token, Tokens, before, keys, without_leading
@@ -46,7 +46,10 @@ def _is_meant(subject: Subject, verb: Verb) -> bool:
         return False
     if verb.phrase in word_list("en", "loose_verbs") and not is_technical:
         return False
-    if not _fits_marker(verb, noun_phrase):
+    # One capital proves no name in "Mileage depends on terrain".
+    is_bare = subject.names[0].isalpha() and not verb.rest[0].is_in("function_words")
+    is_saying = is_bare and not is_technical and verb.phrase in ("depend on", "rely on")
+    if is_saying or not _fits_marker(verb, noun_phrase):
         return False
     if subject.is_weak or (verb.is_plural and not subject.is_plural):
         return (is_technical if subject.is_weak else is_named) and facet(
@@ -73,9 +76,6 @@ def _fits_marker(verb: Verb, noun_phrase: Tokens) -> bool:
             fits = any(token.date for token in verb.rest)
         case "we went with" | "we picked":  # not to the zoo, or up
             fits = {"to", "up"}.isdisjoint(words)
-        case "depend on" | "rely on":  # not on stock, or on terrain
-            is_specific = any(is_proper(token) or _is_technical(token) for token in noun_phrase)
-            fits = is_specific or first.is_in("determiners") or first.key == "our"
         case "will" | "be going to" | "be about to":  # what is done at once is not worth keeping
             fits = {"now", "shortly", "later"}.isdisjoint(words)
         case "like" | "prefer":  # "my coffee black" is no thing
@@ -117,6 +117,8 @@ def _state(
     shape = Shape.NAME if marker.predicate == "hasName" else sense.shape
     denies = negated or (is_negative(marker.predicate) and not verb.is_change)
     objects = objects_of(rest, shape, context.speaker, negated=denies)
+    if verb.phrase == "would rather":
+        objects = [f"to {action}" for action in objects]
     yield from statements(subject.names, marker, objects, interval, negated=negated)
     if objects and not denies:
         yield from descriptions.sequels(subject, marker, rest, interval)
@@ -133,8 +135,10 @@ def _intention(
 ) -> Iterator[Statement]:
     """A goal, task or decision. The dates in it say when it is for, so they stay in its words."""
     marker, rest = verb.marker, without_leading(verb.rest, "adverbs")
+    phrase = verb.phrase
     if len(rest) > 2 and rest[0].date and rest[1].key in ("to", "that", "on"):
-        when, rest = [*when, rest[0].date], rest[2:]  # decided yesterday to leave
+        # "decided yesterday to leave"
+        when, phrase, rest = [*when, rest[0].date], f"{phrase} {rest[1].key}", rest[2:]
     if verb.is_over or not rest or rest[0].key == "not":
         return
     if marker.predicate == "hasTask" and (verb.negated or not rest[0].is_in("actions")):
@@ -146,8 +150,9 @@ def _intention(
         actions = [f"go to {place}" for place in actions if is_journey]
     if verb.is_change:
         interval = interval_of(when, context, is_change=True, tense="past")
-        deadlines = [phrase for phrase in own if phrase.edge]
+        deadlines = [each for each in own if each.edge]
     else:
         interval, deadlines = (None, None), [*when, *own]
+    actions = [infinitives.of_sentence(each, marker.predicate, phrase) for each in actions]
     actions = [with_deadline(action, deadlines, context) for action in actions]
     yield from statements(subject.names, marker, actions, interval, negated=verb.negated)
