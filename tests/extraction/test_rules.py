@@ -119,6 +119,11 @@ def test_when_a_claim_holds(text: str, starts: date | None, ends: date | None) -
         ("Option B uses Redis", []),
         ("Mileage depends on terrain", []),
         ("Decision: not made yet", []),
+        ("Bo maintains Orion uses Redis", []),
+        ("The README states Orion uses Redis and Vega uses Kafka", []),
+        ("Orion uses Redis, can you confirm", []),
+        ("Backup finished yesterday", []),
+        ("Orion will replace Vega", []),
         ("Last week I had a blast at the fair", []),
     ],
 )

@@ -61,7 +61,9 @@ _PURPOSE = on_first_use(
 _NO_GOAL = on_first_use(r"一下|[不别]|也是|大家|一切")
 _SCENE = on_first_use(rf"^{_any('circumstances')}|{_any('sections')}$")
 _IS_NAME = on_first_use(_NAME)
-_FEELING = on_first_use(rf"(?:心情)?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})")
+_FEELING = on_first_use(
+    rf"{_any('feeling_links')}?{_any('degrees')}{{0,2}}(?<feeling>{_any('feelings')})"
+)
 _ACTION = on_first_use(_any("actions"))
 _ROLE = on_first_use(rf"(?:一?[名个位])?(?<role>[^的]{{0,8}}{_any('roles')})")
 _MAX_ENTITY_LENGTH, _MAX_ACTION_LENGTH = 12, 40

@@ -37,7 +37,8 @@ _RETRACTION = _pattern("retractions")
 # A sentence that turns on the one before it: "Or does she?", "That's what Bo says."
 _SECOND_THOUGHT = on_first_use(
     r"""(?ix) \W*+ (?: or [ ] | at[ ]least[ ](?:that|so|according) | not \W*+$
-    | (?:that|this)(?:['’]s|[ ]is|[ ]was) [ ] (?:what|(?:\w++[ ]){1,2}(?:rumou?r|guess|gossip))
+    | (?:that|this)(?:['’]s|[ ]is|[ ]was) [ ] (?:\S++[ ]){1,4}
+      (?:rumou?r|guess|gossip|says?|said|told|heard|thinks?|claims?) \b
     | (?:is(?:n['’]t)?[ ](?:that|this|it)[ ])? (?:still[ ])? (?:right|true|correct) \?
     | 对[吗吧] | 是[吗吧] | 真的吗 )"""
 )
@@ -51,8 +52,8 @@ _MACHINE = on_first_use(
 )
 _QUESTION = on_first_use(
     rf"""(?ix) [?？][^\w?？]*+$ | , [ ] (?:right|correct|no|eh|huh|yes|yeah) \W*+$
-    | , [ ] (?:am|is|are|was|do|does|did|has|have)(?:n['’]?t)? [ ] (?:s?he|it|they|that|we|you|i)
-      (?:[ ](?:so|right|true))? \W*+$
+    | , [ ] (?:am|is|are|was|do|does|did|has|have|can|could)(?:n['’]?t)? [ ]
+      (?:s?he|it|they|that|we|you|i|anyone|someone) \b
     | \b (?:or[ ]not?|true[ ]or[ ]false) \W*+$ | ^\W*+ true[ ]or[ ]false
     | ^\W*+ (?:has|had|was|were|would|(?:is|are|does|did)n['’]?t) [ ]
       (?:(?-i:\p{{Lu}})|(?:i|we|you)\b)

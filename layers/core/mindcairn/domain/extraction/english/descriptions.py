@@ -181,6 +181,8 @@ def _event(
     is_past = verb.is_in("irregular_past") or regex.search(r"\w[^e]ed$", verb.key)
     interval = interval_of(when, context, is_change=True, tense="past")
     has_happened = interval[0] and interval[0] <= context.occurred_at.date()
-    if (undone or is_past) and has_happened and not verb.is_in("past_states"):
+    has_object = len(tokens) > 1 and tokens[1].is_word and not tokens[1].is_in("prepositions")
+    is_status = verb.is_in("outcomes") and not (subject.is_speaker or has_object)
+    if (undone or is_past) and has_happened and not (is_status or verb.is_in("past_states")):
         actions = objects_of(undone or tokens, Shape.ACTION)
         yield from statements(subject.names, Marker("did"), actions, interval, negated=bool(undone))

@@ -38,7 +38,10 @@ def of_lead_in(clause: Tokens, sentence: Tokens) -> Doubt:
         return Doubt.NONE
     pause = "".join(keys(sentence[len(lead_in) :][:1]))
     is_order = clause[0].is_in("actions") and len(clause) > 1
-    if not is_order and (not pause or list(clause) != list(lead_in) or sets_scene(lead_in)):
+    if not is_order and (not pause or list(clause) != list(lead_in)):
+        # In "sources indicate Ana left and Bo stayed", the second name is under the same source.
+        return Doubt.OF_OTHERS if any(map(is_proper, clause[1:-1])) else Doubt.NONE
+    if not is_order and sets_scene(lead_in):
         return Doubt.NONE
     return Doubt.OF_ALL if pause == ":" or _shifts_voice(lead_in, pause) else Doubt.OF_OTHERS
 

@@ -15,6 +15,7 @@ from mindcairn.domain.extraction.english.tokens import (
     tokenize,
     without_trailing,
 )
+from mindcairn.domain.extraction.inflection import base_of
 from mindcairn.domain.extraction.lexicon import word_list
 from mindcairn.domain.patterns import on_first_use
 
@@ -110,7 +111,8 @@ def _single(tokens: Tokens, speaker: str | None) -> Subject | None:
         # The capital of "Ensure Orion" or "Evidently Ana" comes from its place, not from a name.
         opens_sentence = bare[0].is_in("common_words") or _OPENING_WORD.fullmatch(bare[0].key)
         return None if opens_sentence and not is_determined else Subject(name)
-    if not all(map(_is_content, bare)) or bare[0].is_in("vague_adjectives"):
+    has_verb = is_proper(bare[-1]) and bare[-2].text.islower() and base_of(bare[-2].key)
+    if has_verb or not all(map(_is_content, bare)) or bare[0].is_in("vague_adjectives"):
         return None
     if bare[-1].is_in("systems"):
         return Subject(name, is_plural=words[-1] == "team")

@@ -137,7 +137,8 @@ def _thing(tokens: Tokens) -> Tokens:
     phrase = _entity(trimmed(before(tokens, stops)))
     inner = [token for token in phrase[1:] if token.key not in ("of", "the", "'s")]
     is_clause = any(token.is_in("function_words") for token in inner)
-    return phrase if len(phrase) <= _MAX_THING_WORDS and not is_clause else []
+    is_thing = len(phrase) <= _MAX_THING_WORDS and not spell(phrase).isdigit()
+    return phrase if is_thing and not is_clause else []
 
 
 def _topic(tokens: Tokens) -> Tokens:

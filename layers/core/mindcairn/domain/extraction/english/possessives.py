@@ -24,7 +24,7 @@ from mindcairn.domain.extraction.english.tokens import (
 )
 from mindcairn.domain.extraction.lexicon import Marker
 from mindcairn.domain.extraction.reading import Context, Statement, statements, with_deadline
-from mindcairn.domain.extraction.vocabulary import Shape, meaning
+from mindcairn.domain.extraction.vocabulary import Shape, facet, meaning
 
 _Noun = tuple[tuple[str, ...], Marker]  # whose it is, and what it signals
 
@@ -68,7 +68,7 @@ def _values(tokens: Tokens, marker: Marker, context: Context) -> list[str]:
         return [with_deadline(f"{to}{action}", phrases, context) for action in actions]
     if tokens[0].key in ("named", "called"):
         tokens = tokens[1:]
-    elif len(tokens) == 1 and tokens[0].is_in("traits") and marker.predicate != "hasStatus":
+    elif facet(marker.predicate) == "relationship" and len(tokens) == 1 and _describes(tokens[0]):
         return []  # my boss is German
     if shape is Shape.THING or marker.predicate == "hasName":
         shape = Shape.NAME
@@ -79,6 +79,11 @@ def _values(tokens: Tokens, marker: Marker, context: Context) -> list[str]:
         # A port or an address is never a plain word, as "my phone is dead" has.
         return [value for value in values if not regex.fullmatch("[a-z ]+", value)]
     return values
+
+
+def _describes(token: Token) -> bool:
+    """Whether a word's capitals are a nationality's or a shout's, and not a name's."""
+    return token.is_in("traits") or (token.text.isupper() and len(token.text) > 2)
 
 
 def _noun(tokens: Tokens, context: Context) -> _Noun | None:

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 
 from mindcairn.domain.extraction.dates import DatePhrase, Tense
 from mindcairn.domain.extraction.english import descriptions, infinitives
-from mindcairn.domain.extraction.english.names import Subject, is_proper, looks_abstract
+from mindcairn.domain.extraction.english.names import (
+    Subject,
+    is_proper,
+    leading_name,
+    looks_abstract,
+)
 from mindcairn.domain.extraction.english.objects import objects_of
 from mindcairn.domain.extraction.english.tokens import Token, Tokens, before, keys, without_leading
 from mindcairn.domain.extraction.english.verbs import Verb, verbs_at
@@ -31,9 +36,10 @@ def read(
 
 def _takes_a_clause(verb: Verb, context: Context) -> bool:
     """Whether the object has a verb of its own: "I fear Orion depends on Kafka"."""
-    if meaning(verb.marker.predicate).shape is not Shape.TOPIC:
+    if meaning(verb.marker.predicate).shape.is_literal:
         return False
-    inner = (each for at in range(1, 5) for each in verbs_at(verb.rest[at:], context.lexicon))
+    size = len(leading_name(verb.rest))
+    inner = verbs_at(verb.rest[size:], context.lexicon) if size else []
     return any(not each.is_plural and any(map(is_proper, each.rest[:1])) for each in inner)
 
 
@@ -74,10 +80,13 @@ def _fits_marker(verb: Verb, noun_phrase: Tokens) -> bool:
             fits = any(token.is_in("groups") for token in noun_phrase)
         case "should":  # advice, unless it has a day
             fits = any(token.date for token in verb.rest)
-        case "we went with" | "we picked":  # not to the zoo, or up
+        case "run":  # a team, and not Linux
+            fits = not first.is_in("technologies")
+        case "we went with" | "we picked" | "be going with":  # not to the zoo, or up
             fits = {"to", "up"}.isdisjoint(words)
-        case "will" | "be going to" | "be about to":  # what is done at once is not worth keeping
-            fits = {"now", "shortly", "later"}.isdisjoint(words)
+        case "will" | "be going to":  # what is done at once is not worth keeping
+            is_forecast = verb.phrase == "will" and first.is_in("forecasts")
+            fits = {"now", "shortly", "later"}.isdisjoint(words) and not is_forecast
         case "like" | "prefer":  # "my coffee black" is no thing
             fits = first.key != "my" or len([each for each in noun_phrase if each.is_word]) < 3
         case "call me":
