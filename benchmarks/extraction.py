@@ -14,7 +14,9 @@ from pathlib import Path
 from mindcairn.domain.extraction.claims import Claim, Utterance
 from mindcairn.domain.extraction.rules import extract
 
-LABELLED_SETS = sorted((Path(__file__).parents[1] / "tests/extraction/labelled").glob("*.txt"))
+LABELLED = Path(__file__).parents[1] / "tests/extraction/labelled"
+# The rules were mended against the first, so only the second says how they do on new text.
+LABELLED_SETS = {"regression": "regression/*.txt", "unseen": "unseen.txt"}
 WRITTEN_AT = datetime(2024, 3, 1, 12, tzinfo=UTC)
 
 Triple = tuple[str, ...]
@@ -27,8 +29,9 @@ class Outcome:
     found: frozenset[Triple]
 
 
-def outcomes(labelled_set: Path) -> list[Outcome]:
-    lines = labelled_set.read_text("utf-8").splitlines()
+def outcomes(labelled_set: str) -> list[Outcome]:
+    paths = sorted(LABELLED.glob(LABELLED_SETS[labelled_set]))
+    lines = (line for path in paths for line in path.read_text("utf-8").splitlines())
     return [_outcome(line) for line in lines if line and not line.startswith("# ")]
 
 
@@ -67,12 +70,12 @@ def locomo_turns(path: Path) -> Iterator[Utterance]:
 
 
 def report_labelled(*, with_mistakes: bool) -> None:
-    for path in LABELLED_SETS:
-        results = outcomes(path)
+    for name in LABELLED_SETS:
+        results = outcomes(name)
         precision, recall = precision_and_recall(results)
         silent = sum(not result.expected for result in results)
         print(
-            f"{path.stem}: {len(results)} texts, {silent} of which should yield nothing; "
+            f"{name}: {len(results)} texts, {silent} of which should yield nothing; "
             f"precision {precision:.3f}, recall {recall:.3f}"
         )
         for result in results:

@@ -1,22 +1,28 @@
 """The rules against the model-labelled sets of `labelled/`."""
 
-from pathlib import Path
+from functools import cache
 
 import pytest
 
 from benchmarks.extraction import LABELLED_SETS, outcomes, precision_and_recall
 
+results_of = cache(outcomes)
 
-@pytest.mark.parametrize("labelled_set", LABELLED_SETS, ids=lambda path: path.stem)
-def test_precision_and_recall(labelled_set: Path) -> None:
-    precision, recall = precision_and_recall(outcomes(labelled_set))
+
+@pytest.mark.parametrize("name", LABELLED_SETS)
+def test_precision_and_recall(name: str) -> None:
+    precision, recall = precision_and_recall(results_of(name))
     assert precision >= 0.95
     assert recall >= 0.70
 
 
-def test_a_third_of_the_texts_should_yield_nothing_and_do() -> None:
-    results = [result for path in LABELLED_SETS for result in outcomes(path)]
-    silent = [result for result in results if not result.expected]
-    assert len(results) >= 200
-    assert len(silent) >= len(results) / 3
-    assert [result.text for result in silent if result.found] == []
+@pytest.mark.parametrize("name", LABELLED_SETS)
+def test_a_third_of_the_texts_should_yield_nothing(name: str) -> None:
+    results = results_of(name)
+    assert len(results) >= 150
+    assert sum(not result.expected for result in results) >= len(results) / 3
+
+
+def test_what_was_mended_to_yield_nothing_still_does() -> None:
+    results = results_of("regression")
+    assert [result.text for result in results if result.found and not result.expected] == []
