@@ -1,8 +1,13 @@
 """Reads stay true however far the index lags, and whatever is down."""
 
+from contextlib import closing
+from threading import Event
+
+from mindcairn.adapters.opensearch import OpenSearchIndex
 from mindcairn.domain.instants import SECOND
 from mindcairn.domain.trails import TRAILS
 from tests.support.faults import DownEmbedder, DownIndex, FixedEmbedder
+from tests.support.opensearch import serving
 from tests.support.service import fact, literal, objects
 
 
@@ -103,3 +108,21 @@ def test_an_index_outage_fails_only_searches_and_is_caught_up_on(memory):
     pumps.run_schedule(everything=True)
     memory.settle()
     assert (objects(memory.recall(text="orion")), memory.status()["pending"]) == (["Valkey"], 0)
+
+
+def test_a_write_does_not_wait_out_an_index_that_hangs(memory):
+    released, answered = Event(), Event()
+
+    def hang(_):
+        released.wait(30)
+        answered.set()
+        raise ConnectionError
+
+    with serving(hang) as server:
+        patient = OpenSearchIndex(server.url, "memory", timeout=60, glance_timeout=0.02)
+        with closing(patient) as memory.service.app.index:
+            target = memory.add("Harbor Crane", "lifts", "Cargo")
+            reply = memory.revise(target=target, replacement="Harbor Cranes")
+        assert not answered.is_set()
+        released.set()
+    assert len(reply["review"]["unify"]) == 1  # What is not indexed yet is still compared.

@@ -67,7 +67,7 @@ def switched_opensearch(service, switch, alias, monkeypatch):
         httpx.Client(base_url=opensearch.URL, timeout=60, trust_env=False) as server,
         opensearch.serving(call) as proxy,
     ):
-        service.app.index = OpenSearchIndex(proxy.url, alias)
+        service.app.index = OpenSearchIndex(proxy.url, alias, glance_timeout=10)
         yield
         service.app.index.close()
 

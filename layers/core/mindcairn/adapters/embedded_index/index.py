@@ -43,6 +43,9 @@ class EmbeddedIndex:
                 other_models=any(search.admits_other_models(probe) for probe in probes),
             )
 
+    def glance(self, owner: Owner, probes: Sequence[Probe]) -> Answers:
+        return self.search(owner, probes)
+
     def apply(self, owner: Owner, changes: Sequence[Upsert | Tombstone]) -> None:
         if not changes:
             return

@@ -14,21 +14,35 @@ EXPUNGE_SECONDS = 240.0
 class OpenSearchIndex:
     """Safe for many threads and processes. With a `region`, requests are signed with SigV4.
 
-    `timeout` bounds a search, or one batch of an `apply` or a `drop`, retries included.
+    `timeout` bounds a search, or one batch of an `apply` or a `drop`, retries included, and
+    `glance_timeout` a glance.
     `expunge` belongs in background work: it waits up to 30 s for OpenSearch, then for a merge.
     """
 
     def __init__(
-        self, url: str, alias: str, *, region: str | None = None, timeout: float = 10.0
+        self,
+        url: str,
+        alias: str,
+        *,
+        region: str | None = None,
+        timeout: float = 10.0,
+        glance_timeout: float = 0.4,
     ) -> None:
         self._connection = Connection(url, region, timeout)
         self._aliases = Aliases(alias)
+        self._glance_timeout = glance_timeout
 
     def search(
         self, owner: Owner, probes: Sequence[Probe], censuses: Sequence[Census] = ()
     ) -> Answers:
         return self._connection.run(
             lambda session: searching.search(session, self._aliases.live, owner, probes, censuses)
+        )
+
+    def glance(self, owner: Owner, probes: Sequence[Probe]) -> Answers:
+        return self._connection.run(
+            lambda session: searching.search(session, self._aliases.live, owner, probes, ()),
+            self._glance_timeout,
         )
 
     def apply(self, owner: Owner, changes: Sequence[Upsert | Tombstone]) -> None:

@@ -126,7 +126,7 @@ def _near_names(
     ]
     refs = backlog.newest(Entity.TYPE)
     with suppress(Unavailable):
-        for node, hits in zip(new, reader.app.index.search(reader.owner, probes).hits, strict=True):
+        for node, hits in zip(new, reader.app.index.glance(reader.owner, probes).hits, strict=True):
             names = ((hit.document.id, hit.document.hints["name"]) for hit in hits)
             refs += [ref for ref, name in names if advice.similarity(node.name, name, node.kind)]
     found = filter(None, reader.entities({*ids_of(Entity, refs)}))

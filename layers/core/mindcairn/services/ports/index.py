@@ -15,6 +15,9 @@ class SearchIndex(Protocol):
     ) -> Answers:
         """Answers everything in one round trip, from this owner's documents alone."""
 
+    def glance(self, owner: Owner, probes: Sequence[Probe]) -> Answers:
+        """A search that the caller can do without: a remote index gets only a moment for it."""
+
     def apply(self, owner: Owner, changes: Sequence[Upsert | Tombstone]) -> None:
         """Returns once each change, or a later version of it, is searchable."""
 
