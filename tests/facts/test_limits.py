@@ -92,3 +92,33 @@ def test_an_entity_joins_1000_layers_and_no_more(memory):
     failure = memory.failure("write", facts=[fact("Hub", "p", "o")], scope=["more"])
     assert "layers per entity is 1,000" in failure["message"]
     assert len(memory.lookup("Hub", scope=layers[-1:])["facts"]) == 1
+
+
+@pytest.mark.parametrize("way", ["target", "subject", "revise", "proposal"])
+def test_a_fact_with_more_twins_than_one_transaction_holds_is_retired(memory, way):
+    subjects, things = numbered("s", 5), numbered("o", 5)
+    handles = [
+        each["target"]
+        for s in subjects
+        for each in memory.write(facts=[fact(s, "likes", o) for o in things])["facts"]
+    ]
+    for survivor, *others in (subjects, things):
+        for other in others:
+            memory.unify(source=other, target=survivor)
+    target = sorted(handles, key=lambda handle: handle["iri"])[1]  # The first that could be spared.
+    tool, arguments = {
+        "target": ("withdraw", {"target": target}),
+        "subject": ("withdraw", {"subject": "s0"}),
+    }.get(way, ("revise", {"target": target, "replacement": "Tea"}))
+    if way == "proposal":
+        proposal = memory.as_role("proposer").call(tool, **arguments)["proposal"]
+        tool, arguments = "review", {"decisions": [{"id": proposal["id"], "decision": "accept"}]}
+
+    reply = memory.call(tool, **arguments, requestId="r")
+    assert memory.call(tool, **arguments, requestId="r") == reply
+    assert objects(memory.lookup("s0")) == ([] if tool == "withdraw" else ["Tea"])
+    if way == "revise":
+        memory.undo(episode=reply["episode"]["iri"])
+        assert objects(memory.lookup("s0")) == ["o0"]
+        memory.settle()
+        assert memory.verify()["valid"]

@@ -1,7 +1,7 @@
 """A change in the making: rules edit a draft, and the draft becomes one guarded transaction."""
 
 from collections import ChainMap, Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -46,6 +46,8 @@ class Draft(Graph):
         self.stamp = stamp
         self.edits = 0
         """Rises with every real change, so that a rule can tell a no-op."""
+        self.head_start: Callable[[Draft], None] | None = None
+        """A part of this change that may be committed alone first, if the whole is too large."""
         super().__init__(ChainMap(self._staged, dict(before)), hasher)
 
     def random_id(self, *purpose: object, length: int) -> str:

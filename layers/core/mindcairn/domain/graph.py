@@ -1,7 +1,7 @@
 """Facts as callers see them: with aliases followed, and twins folded into one."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from itertools import product
 from typing import cast
@@ -29,6 +29,8 @@ class Statement:
     predicate: Entity
     object: Entity | Literal
     ended_at: int | None = None
+    asked_as: str | None = field(default=None, compare=False)
+    """The twin whose handle a caller gave."""
 
     @property
     def fact(self) -> Fact:

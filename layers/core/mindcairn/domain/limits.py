@@ -27,6 +27,8 @@ ALTERNATIVES = 20
 # Keeps a fact, with its whole history, far below DynamoDB's 400 KB.
 FACT_BYTES = 128 * KB
 TRANSACTION_WRITES = 100
+# Retiring a fact moves it and its pointer, and adds it to the history of both its ends.
+RETIRED_PER_TRANSACTION = (TRANSACTION_WRITES - 2) // 5
 
 
 def at_most(count: int, limit: int, what: str) -> None:

@@ -131,8 +131,18 @@ class _Run(Generic[T]):
         if intent.is_dry_run:
             _absorb(reader, [*commit.vocabulary, *commit.writes])
             return Done(outcome, None, reader)
+        if len(commit.writes) > limits.TRANSACTION_WRITES and draft.head_start:
+            self._commit_apart(reader, draft.head_start)
+            raise Contention("Part of this is done, and the rest must be decided again.")
         _commit(reader, commit)
         return Done(outcome, commit.episode if commit.episode.steps else None, reader)
+
+    def _commit_apart(self, reader: Reader, change: Decide[None]) -> None:
+        """In an episode of its own, which is no receipt: the call is not done yet."""
+        episode = reader.hasher(secrets.token_hex(16), length=EPISODE_ID_LENGTH)
+        draft = Draft(reader.records, reader.hasher, replace(self._stamp(reader), episode=episode))
+        change(draft)
+        _commit(reader, draft.seal(request=None, outcome=None))
 
     def _replay(self, reader: Reader, receipt: Episode) -> Done[T]:
         if receipt.request != self._request(reader.hasher):

@@ -88,9 +88,18 @@ def subtract(
     successor: str | None = None,
 ) -> None:
     """Takes a fact out of a scope. With no layer left it is retired, never made global."""
-    for twin in statement.twins:
-        if scope and not layering.is_mutable(twin.layers, scope):
-            continue
+    twins = [t for t in statement.twins if not scope or layering.is_mutable(t.layers, scope)]
+    _subtract_twins(draft, twins, scope, reason, successor)
+    # Without these the fact is still current, and the caller's handle still leads to it.
+    if spare := [twin for twin in twins[1:] if twin.id != statement.asked_as]:
+        some = spare[: limits.RETIRED_PER_TRANSACTION]
+        draft.head_start = lambda early: _subtract_twins(early, some, scope, reason)
+
+
+def _subtract_twins(
+    draft: Draft, twins: list[Fact], scope: Scope, reason: str | None, successor: str | None = None
+) -> None:
+    for twin in twins:
         kept = layering.without(twin.layers, scope) if scope else ()
         left = twin.layers if scope is None else scope
         fact = log(draft, twin, kept or twin.layers, left=left, successor=successor, reason=reason)

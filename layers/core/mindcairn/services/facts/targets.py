@@ -1,6 +1,7 @@
 """From the handles that a caller sends to the live records that they name."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mindcairn.domain.errors import InvalidInput, PreconditionFailed
 from mindcairn.domain.graph import Statement
@@ -45,7 +46,7 @@ def live_fact(reader: Reader, fact_id: str, scope: Scope) -> Statement:
     """Absent, hidden and retired look alike, unless there is a successor for the caller to see."""
     for statement in reader.statements([fact_id]):
         if statement.is_live(scope):
-            return statement
+            return replace(statement, asked_as=fact_id)
     iri = FACT_PREFIX + fact_id
     if successor := _successor(reader, fact_id, scope):
         raise PreconditionFailed(f"{iri} has been revised. Its successor is {successor.iri}.")

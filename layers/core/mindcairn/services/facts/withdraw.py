@@ -19,8 +19,6 @@ from mindcairn.services.walking import current_strands, walk
 from mindcairn.shapes.mutations import WithdrawArguments, WithdrawReply
 from mindcairn.shapes.presenting import fact_handle, handles
 
-# Retiring a fact moves it and its pointer, and adds it to the history of both its ends.
-_FACTS_PER_TRANSACTION = (limits.TRANSACTION_WRITES - 2) // 5
 _TRANSACTIONS_PER_CALL = 25
 
 
@@ -80,9 +78,9 @@ def selected_by_subject(
         return True
 
     strands = current_strands(subject, "outgoing", predicates or None)
-    limit = _FACTS_PER_TRANSACTION
+    limit = room = limits.RETIRED_PER_TRANSACTION
     page = walk(reader, strands, keep, limit=limit, cursor=cursor)
-    while limit > 1 and sum(len(each.twins) for each in page.items) > _FACTS_PER_TRANSACTION:
+    while limit > 1 and sum(len(each.twins) for each in page.items) > room:
         limit //= 2
         page = walk(reader, strands, keep, limit=limit, cursor=cursor)
     if skipped and not (cursor or page.items or page.next_cursor):
