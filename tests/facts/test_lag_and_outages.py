@@ -126,3 +126,23 @@ def test_a_write_does_not_wait_out_an_index_that_hangs(memory):
         assert not answered.is_set()
         released.set()
     assert len(reply["review"]["unify"]) == 1  # What is not indexed yet is still compared.
+
+
+def test_a_query_is_embedded_while_the_table_is_read(memory, faults):
+    memory.note("I play the cello.", speaker="Ana")
+    asked, seen, overlapped = Event(), [], []
+
+    class Provider(FixedEmbedder):
+        def embed(self, texts, *, timeout):
+            seen.extend(texts)
+            asked.set()
+            return super().embed(texts, timeout=timeout)
+
+    memory.service.app.embedder = Provider()
+    faults.on("Query", lambda _: overlapped.append(asked.wait(5)))
+    for tool in ("search", "search", "recall_semantic"):
+        asked.clear()
+        memory.call(tool, text="Ana cello")
+    assert set(overlapped) == {True}
+    # Only the first search has yet to learn that Ana is a speaker.
+    assert seen == ["Ana cello", "cello", "cello", "Ana cello"]

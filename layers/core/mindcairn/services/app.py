@@ -38,6 +38,8 @@ class App:
     """Only a guess: each request checks it in its first read."""
     principals: Memo[str, tuple[Principal, int]] = field(default_factory=Memo)
     """By the digest of a key, with the instant until which it is trusted."""
+    speakers: Memo[Owner, list[str]] = field(default_factory=lambda: Memo(256))
+    """As the last search found them. Only a guess, too."""
 
     def uses_model(self, settings: Settings) -> bool:
         return settings.extractor == "model" if settings.extractor else self.extractor is not None

@@ -1,11 +1,13 @@
 """`search`: gather the best, decide whether they are answers, and say what is not known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from mindcairn.domain.access import Role
+from mindcairn.domain.documents import Embedding
 from mindcairn.domain.errors import ProviderFailure
 from mindcairn.domain.instants import parse_instant
+from mindcairn.domain.owner import Owner
 from mindcairn.domain.ranking import recipes
 from mindcairn.domain.ranking.budget import varied
 from mindcairn.domain.ranking.confidence import RELATED_COSINE, abstains
@@ -13,7 +15,7 @@ from mindcairn.domain.ranking.gaps import staleness
 from mindcairn.domain.ranking.query import Query
 from mindcairn.domain.ranking.recipes import Recipe
 from mindcairn.services.app import Call
-from mindcairn.services.concurrency import each
+from mindcairn.services.concurrency import each, together
 from mindcairn.services.nomination import embed_query
 from mindcairn.services.ports.models import Reranker
 from mindcairn.services.search.gathering import Gathering
@@ -28,14 +30,11 @@ _RERANKED = 30
 
 def search(call: Call, arguments: SearchArguments) -> SearchReply:
     app, limit, replayed = call.app, arguments.limit, arguments.scoring_instant
-    sources = _open(call, arguments)
+    asked = recipes.switched(recipes.SEARCH, arguments.stages)
+    sources, query, embedding = _prepare(call, arguments, asked)
     now = parse_instant(replayed) if replayed else app.clock()
-    intent, recipe = _recipe(call, arguments, sources)
-    speakers = {name for source in sources for name in source.speakers}
-    query = Query.of(arguments.text, speakers if "speaker" in recipe else ())
-    wants_vector = "vector" in recipe or "trail" in recipe
-    embedding = embed_query(app, query.text) if wants_vector else None
-    degraded = {"embeddings"} if wants_vector and not embedding else set()
+    intent, recipe = recipes.routed(_runnable(asked, call, sources), arguments.text)
+    degraded = {"embeddings"} if _wants_vector(recipe) and not embedding else set()
 
     gathering = Gathering(sources, query, embedding, recipe, now)
     finalists = gathering.best(
@@ -72,22 +71,43 @@ def search(call: Call, arguments: SearchArguments) -> SearchReply:
     return present(findings, arguments)
 
 
-def _open(call: Call, arguments: SearchArguments) -> list[Source]:
-    spaces = list(dict.fromkeys(arguments.spaces or [call.space]))
+def _prepare(
+    call: Call, arguments: SearchArguments, recipe: Recipe
+) -> tuple[list[Source], Query, Embedding | None]:
+    """Opens the spaces, and embeds the query meanwhile.
+
+    Speakers' names leave a query, and only the table knows them. So they are guessed from the
+    last search, and a wrong guess costs a second embedding.
+    """
+    app, spaces = call.app, list(dict.fromkeys(arguments.spaces or [call.space]))
     for space in spaces:
         call.principal.require(Role.READER, space)
-    return each(lambda space: Source.open(call, space, arguments), spaces)
+
+    def query_among(speakers: Iterable[str]) -> Query:
+        return Query.of(arguments.text, set(speakers) if "speaker" in recipe else ())
+
+    owners = [Owner(call.principal.tenant, space) for space in spaces]
+    guess = query_among(name for owner in owners for name in app.speakers.get(owner) or ())
+    sources, embedding = together(
+        lambda: each(lambda space: Source.open(call, space, arguments), spaces),
+        lambda: embed_query(app, guess.text) if _wants_vector(recipe) else None,
+    )
+    for owner, source in zip(owners, sources, strict=True):
+        app.speakers.set(owner, source.speakers)
+    query = query_among(name for source in sources for name in source.speakers)
+    if embedding and query.text != guess.text:
+        embedding = embed_query(app, query.text)
+    return sources, query, embedding
 
 
-def _recipe(
-    call: Call, arguments: SearchArguments, sources: Sequence[Source]
-) -> tuple[str, Recipe]:
-    """The query's intent, and the stages that will run. A reranker would be sent stored text."""
+def _wants_vector(recipe: Recipe) -> bool:
+    return "vector" in recipe or "trail" in recipe
+
+
+def _runnable(recipe: Recipe, call: Call, sources: Sequence[Source]) -> Recipe:
+    """A reranker would be sent stored text, so every space must allow that."""
     can_rerank = call.app.reranker and all(source.embeds_content for source in sources)
-    switches = arguments.stages.copy()
-    if not can_rerank:
-        switches["rerank"] = False
-    return recipes.routed(recipes.switched(recipes.SEARCH, switches), arguments.text)
+    return recipe if can_rerank else recipes.switched(recipe, {"rerank": False})
 
 
 def _varied(results: Sequence[Result], limit: int) -> list[Result]:
