@@ -124,3 +124,18 @@ def test_instants_are_normalised_and_a_date_is_its_start(memory):
         "2024-03-01T09:30.5Z",
     ):
         assert memory.refusal("recall", text="sale", effectiveAt=bad) == "invalid_input"
+
+
+@pytest.mark.parametrize("role", ["writer", "proposer"])
+def test_an_alias_works_in_the_call_that_brings_it(memory, role):
+    old = memory.add("Postgres", "runsOn", "RDS")
+    facts = [
+        fact({"name": "Postgres", "aliases": ["PG"]}, "is", "Database"),
+        fact("PG", "runsOn", "RDS"),
+        fact("PG", "runsOn", "EC2", contradicts=True),
+    ]
+    if proposal := memory.as_role(role).write(facts=facts).get("proposal"):
+        memory.review(decisions=[{"id": proposal["id"], "decision": "accept"}])
+    found = memory.lookup("Postgres")
+    by_object = dict(zip(objects(found), found["facts"], strict=True))
+    assert (by_object["RDS"]["target"], by_object["EC2"]["contradicts"]) == (old, [old])

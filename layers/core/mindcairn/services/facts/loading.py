@@ -1,6 +1,7 @@
 """Reads what the rules need in order to assert facts."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from mindcairn.domain import facts, limits
@@ -31,15 +32,14 @@ def assertion_keys(hasher: Hasher, assertions: Sequence[Assertion]) -> list[Key[
 
 def load_identities(reader: Reader, assertions: Sequence[Assertion]) -> None:
     """The least that asserting needs. Only a dispute is about the other values of a fact."""
-    reader.entities(node_ids(reader.hasher, (node for each in assertions for node in each.nodes)))
+    assertions = _load_nodes(reader, assertions)
     reader.fetch(key for each in assertions for key in _identity_keys(reader.graph, each))
     load_assertions(reader, [each for each in assertions if each.contradicts])
 
 
 def load_assertions(reader: Reader, assertions: Sequence[Assertion]) -> None:
     """The entities; then the facts that may be there already, and other values beside them."""
-    graph = reader.graph
-    reader.entities(node_ids(reader.hasher, (node for each in assertions for node in each.nodes)))
+    graph, assertions = reader.graph, _load_nodes(reader, assertions)
     known = [(graph.node(each.subject), graph.node(each.predicate)) for each in assertions]
     pairs = [(subject, predicate) for subject, predicate in known if subject and predicate]
     reader.ranges_read |= {  # There is nothing yet to find under a new subject or predicate.
@@ -71,6 +71,28 @@ def load_more_siblings(reader: Reader, pairs: Iterable[tuple[Entity, Entity]]) -
     crowded = [pair for pair in set(pairs) if len(list(siblings(*pair))) >= _SIBLINGS_READ]
     each(partial(reader.query, limit=_MOST_SIBLINGS_READ), list(_sibling_ranges(crowded)))
     reader.load_facts(fact.id for pair in crowded for fact in siblings(*pair))
+
+
+def _load_nodes(reader: Reader, assertions: Sequence[Assertion]) -> list[Assertion]:
+    """Gives the assertions, with each alias that one of them brings followed in those after it."""
+    reader.entities(node_ids(reader.hasher, (node for each in assertions for node in each.nodes)))
+    meanings: dict[str, Node] = {}
+
+    def meant(node: Node) -> Node:
+        found = node if reader.graph.node(node) else meanings.setdefault(node.iri, node)
+        for iri in node.alias_iris:
+            meanings.setdefault(iri, found)
+        return found
+
+    return [
+        replace(
+            each,
+            subject=meant(each.subject),
+            predicate=meant(each.predicate),
+            object=meant(each.object) if isinstance(each.object, Node) else each.object,
+        )
+        for each in assertions
+    ]
 
 
 def _sibling_ranges(pairs: Iterable[tuple[Entity, Entity]]) -> set[Range[Fact]]:
