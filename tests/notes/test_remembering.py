@@ -150,6 +150,9 @@ def test_credentials_are_refused_by_kind_wherever_they_are_put(memory):
         ("remember", {"content": "fine", "metadata": {"key": AWS_KEY}}),
         ("write", {"facts": [fact("Deploy", "key", literal(AWS_KEY))]}),
         ("write", {"facts": [fact("Deploy", "key", AWS_KEY)]}),
+        ("write", {"facts": [fact("Deploy", "at", f"s3://{AWS_KEY}@bucket/logs")]}),
+        ("write", {"facts": [fact({"name": "Deploy", "labels": [AWS_KEY]}, "is", "Done")]}),
+        ("write", {"facts": [fact("Deploy", "key", literal("") | {"datatype": AWS_KEY})]}),
         ("revise", {"target": handle, "replacement": literal(AWS_KEY)}),
         ("withdraw", {"target": handle, "reason": f"leaked {AWS_KEY}"}),
     ]

@@ -18,5 +18,8 @@ def refuse_credentials(settings: Settings, field: str, texts: Iterable[str | Non
 
 
 def texts_of(assertion: Assertion) -> list[str]:
-    named = [text for node in assertion.nodes for text in (node.name, *node.aliases)]
-    return [*named, assertion.object.value] if isinstance(assertion.object, Literal) else named
+    """All that it would store. A URL that is sent as a name is kept as an IRI."""
+    nodes, object_ = assertion.nodes, assertion.object
+    texts = [text for node in nodes for text in (node.name, *node.aliases, *node.labels)]
+    texts += [node.iri for node in nodes if node.iri != node.name_iri]
+    return [*texts, object_.value, object_.datatype] if isinstance(object_, Literal) else texts
