@@ -139,3 +139,18 @@ def test_an_alias_works_in_the_call_that_brings_it(memory, role):
     found = memory.lookup("Postgres")
     by_object = dict(zip(objects(found), found["facts"], strict=True))
     assert (by_object["RDS"]["target"], by_object["EC2"]["contradicts"]) == (old, [old])
+
+
+def test_an_entity_with_its_own_iri_is_found_by_that_and_by_the_name_it_was_given(memory):
+    memory.add({"iri": "https://fleet.example/Ferry", "name": "Ferry"}, "docksAt", "Pier")
+    memory.add("Tug", "documentedAt", "https://wiki.example/manual")
+    assert objects(memory.lookup("ferry")) == ["Pier"]
+    assert not memory.lookup("manual")["found"]
+    assert objects(memory.recall(text="wiki")) == ["manual"]
+
+
+def test_withdraw_knows_a_subject_by_any_name_that_recall_does(memory):
+    memory.add({"name": "Vessel", "labels": ["Class"]}, "SUBCLASS_OF", "mem:class/Thing")
+    memory.add({"iri": "urn:ship:1"}, "docksAt", "Pier")
+    assert memory.withdraw(subject="Vessel", p="SUBCLASS_OF")["withdrawn"] == 1
+    assert memory.withdraw(subject="urn:ship:1")["withdrawn"] == 1

@@ -12,7 +12,7 @@ from mindcairn.domain.graph import Statement
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.instants import MICROSECOND, SECOND
 from mindcairn.domain.layers import Layers, Scope
-from mindcairn.domain.names import Kind
+from mindcairn.domain.names import PREFIX, Kind
 from mindcairn.domain.notes import Note, chunks
 from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.ranking.calendar import MONTHS
@@ -90,7 +90,7 @@ def fact_entry(statement: Statement, fact_id: str) -> Entry:
     """The entry of one of a statement's twins."""
     fact = next(twin for twin in statement.twins if twin.id == fact_id)
     is_ordinary = statement.family is Family.ORDINARY
-    names = " ".join(end.name for end in statement.endpoints)
+    names = " ".join(map(_spellings, statement.endpoints))
     document = Document(
         id=fact.ref,
         kind=DocumentKind.FACT,
@@ -114,6 +114,11 @@ def fact_entry(statement: Statement, fact_id: str) -> Entry:
     verb = split_camel(statement.predicate.name).replace("_", " ").replace("-", " ").lower()
     sentence = f"{statement.subject.name} {verb} {statement.object_text}"
     return Entry(document, fact.rev, sentence if is_ordinary else None)
+
+
+def _spellings(entity: Entity) -> str:
+    """A URL's name is only its last segment, so an IRI of the caller's own is searched too."""
+    return entity.name if entity.iri.startswith(PREFIX) else f"{entity.name} {entity.iri}"
 
 
 def note_entries(note: Note, earlier: Sequence[str] | None) -> list[Entry]:

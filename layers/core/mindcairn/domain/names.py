@@ -90,6 +90,8 @@ class Node:
     kind: Kind = Kind.ELEMENT
     labels: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
+    is_named_apart: bool = False
+    """It was given both a name and an IRI that the name would not mint."""
 
     @classmethod
     def of(
@@ -106,7 +108,8 @@ class Node:
         kind = next((kind for kind in Kind if kind in labels), Kind.ELEMENT)
         iri = canonical(iri) if iri else mint(name, kind)
         kind = next((kind for kind in Kind if iri.startswith(kind.prefix)), kind)
-        return cls(iri, name or _implied_name(iri), kind, labels, aliases)
+        is_named_apart = bool(name) and mint(name, kind) != iri
+        return cls(iri, name or _implied_name(iri), kind, labels, aliases, is_named_apart)
 
     @property
     def alias_iris(self) -> dict[str, str]:

@@ -10,7 +10,7 @@ from mindcairn.domain.errors import TooLarge
 from mindcairn.domain.facts import Change, Fact
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.layers import Layers, Scope
-from mindcairn.domain.names import Kind, Node, fold, local_name
+from mindcairn.domain.names import Kind, Node
 
 
 def save_entity(draft: Draft, entity: Entity, *, is_vocabulary: bool = False) -> Entity:
@@ -39,8 +39,8 @@ def upsert(draft: Draft, node: Node, layers: Layers) -> Entity:
 
 def alias_iris(node: Node, *, is_new: bool = True) -> dict[str, str]:
     """The names to register for a node. One that brings its own IRI is found by its name too."""
-    is_named_apart = node.name_iri != node.iri and fold(node.name) != fold(local_name(node.iri))
-    return node.alias_iris | ({node.name_iri: node.name} if is_new and is_named_apart else {})
+    is_wanted = is_new and node.is_named_apart
+    return node.alias_iris | ({node.name_iri: node.name} if is_wanted else {})
 
 
 def widen(draft: Draft, entity_id: str, layers: Layers) -> None:

@@ -61,10 +61,17 @@ def selected_by_subject(
     """As many of the subject's facts as one transaction can withdraw."""
     nodes = [arguments.subject.node] if arguments.subject else []
     nodes += [vocabulary.predicate(arguments.p)] if arguments.p else []
-    found = list(filter(None, reader.entities(reader.hasher.entity(node.iri) for node in nodes)))
-    if len(found) < len(nodes):
+    subject, *found = reader.entities(reader.hasher.entity(node.iri) for node in nodes)
+    if (
+        subject is None
+        and (sent := arguments.subject)
+        and sent.name
+        and not (sent.iri or sent.labels)
+    ):
+        [subject] = reader.named([sent.name])  # As in `recall`, it may be a class or property.
+    predicates = list(filter(None, found))
+    if subject is None or len(predicates) < len(found):
         return Page()
-    subject, *predicates = found
     skipped: list[Statement] = []
 
     def keep(statement: Statement) -> bool:
