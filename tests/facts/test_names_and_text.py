@@ -154,3 +154,9 @@ def test_withdraw_knows_a_subject_by_any_name_that_recall_does(memory):
     memory.add({"iri": "urn:ship:1"}, "docksAt", "Pier")
     assert memory.withdraw(subject="Vessel", p="SUBCLASS_OF")["withdrawn"] == 1
     assert memory.withdraw(subject="urn:ship:1")["withdrawn"] == 1
+
+
+def test_no_spelling_makes_a_predicate_of_what_cannot_be_one(memory):
+    reserved = {"iri": "mem:property/SUPERSEDES", "aliases": ["replaces"]}
+    for each in (fact("Ferry", "mem:element/tug", "Pier"), fact(reserved, "is", "Reserved")):
+        assert memory.refusal("write", facts=[each]) == "invalid_input"

@@ -79,6 +79,8 @@ def _writable(text: str) -> str:
     iri = vocabulary.predicate(text).iri
     if vocabulary.family(iri) is vocabulary.Family.SYSTEM:
         raise ValueError(f"{text} is reserved; use revise, or contradicts: true")
+    if iri.startswith((names.Kind.ELEMENT.prefix, names.Kind.CLASS.prefix)):
+        raise ValueError(f"{iri} is not a property; give a predicate's name")
     _require_entity_iri(iri)
     return text
 

@@ -6,11 +6,12 @@ from mindcairn.domain import layers as layering
 from mindcairn.domain import limits
 from mindcairn.domain.draft import Draft
 from mindcairn.domain.entities import Alias, Entity
-from mindcairn.domain.errors import TooLarge
+from mindcairn.domain.errors import InvalidInput, TooLarge
 from mindcairn.domain.facts import Change, Fact
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.layers import Layers, Scope
 from mindcairn.domain.names import Kind, Node
+from mindcairn.domain.vocabulary import Family, family
 
 
 def save_entity(draft: Draft, entity: Entity, *, is_vocabulary: bool = False) -> Entity:
@@ -24,6 +25,8 @@ def upsert(draft: Draft, node: Node, layers: Layers) -> Entity:
     """The entity that a node names, made in these layers if it is new, with what the node adds."""
     known = draft.node(node)
     entity = known or Entity.new(draft.hasher.entity(node.iri), node, layers)
+    if node.aliases and family(entity.iri) is not Family.ORDINARY:
+        raise InvalidInput(f"aliases: {entity.name} is structural, so it takes no other name.")
     labels = tuple(dict.fromkeys(label for label in node.labels if label != entity.kind))
     entity = replace(entity, labels=tuple(dict.fromkeys(entity.labels + labels)))
     for iri, name in alias_iris(node, is_new=known is None).items():
