@@ -146,3 +146,13 @@ def test_a_busy_table_is_waited_for_and_a_broken_one_is_retryable(memory, faults
     response = memory.post("recall", iris=["Ines"])
     assert (response.status, response.json["retryable"]) == (503, True)
     faults.clear()
+
+
+def test_a_unify_that_its_own_retry_overtakes_gives_the_same_reply(memory, faults):
+    memory.write(facts=[fact("Tug", p, "Barge") for p in ("tows", "pulls")])
+    unify = partial(memory.unify, source="pulls", target="tows", requestId="r")
+    replies = []
+    # Between the read that looks for a receipt and the one that finds the predicates.
+    overtake = partial(faults.once, "BatchGetItem", lambda _: replies.extend(at_once(unify)))
+    faults.once("BatchGetItem", lambda _: overtake())
+    assert [unify()] == replies

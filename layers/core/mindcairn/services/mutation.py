@@ -10,7 +10,7 @@ from mindcairn.domain.access import Author
 from mindcairn.domain.draft import Commit, Draft, Stamp
 from mindcairn.domain.episodes import EPISODE_ID_LENGTH, Episode
 from mindcairn.domain.erasures import ERASE, BeingErased
-from mindcairn.domain.errors import Conflict, Contention, PreconditionFailed, TooLarge
+from mindcairn.domain.errors import Conflict, Contention, InvalidInput, PreconditionFailed, TooLarge
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.instants import MICROSECOND
 from mindcairn.domain.outbox import OutboxItem
@@ -118,8 +118,8 @@ class _Run(Generic[T]):
             decide = self._plan(reader)
             draft = Draft(reader.records, reader.hasher, self._stamp(reader))
             outcome = decide(draft)
-        except PreconditionFailed:
-            # What we ran into may be the work of this same call's twin, a moment ahead of us.
+        except (InvalidInput, PreconditionFailed):
+            # What we ran into may be the work of this same call, sent twice.
             if may_be_done and intent.app.store.get(intent.owner, [receipt_key]):
                 raise Contention("The same call has just been committed.") from None
             raise
