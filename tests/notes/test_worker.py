@@ -1,10 +1,11 @@
 import json
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from mindcairn.domain.instants import SECOND
-from mindcairn.domain.jobs import LEASE, Status, jobs_with
+from mindcairn.domain.jobs import LEASE, MAX_ATTEMPTS, Status, jobs_with
 from mindcairn.domain.trails import TRAILS
 from mindcairn.services import reindexing
 from mindcairn.services.notes import claiming
@@ -104,6 +105,23 @@ def test_one_notes_failure_is_its_own(memory, clock, monkeypatch):
         "notes"
     ]
     memory.service.outlast_retries(clock)
+    assert [memory.get(id=each["id"])["status"] for each in notes] == ["failed", "processed"]
+
+
+def test_a_note_that_kills_every_worker_fails_alone(memory, clock, monkeypatch):
+    def extract(utterance, _):
+        if "cursed" in utterance.text:
+            raise Killed
+        return []
+
+    monkeypatch.setattr(claiming.rules, "extract", extract)
+    notes = memory.remember(notes=[{"content": "cursed"}, {"content": "harmless"}])["notes"]
+    memory.service.index()
+    for _ in range(2 * MAX_ATTEMPTS):
+        for job in memory.records(jobs_with(Status.PENDING)):
+            with suppress(Killed):
+                deliver(memory, job)
+        clock.advance(seconds=LEASE / SECOND)
     assert [memory.get(id=each["id"])["status"] for each in notes] == ["failed", "processed"]
 
 

@@ -27,12 +27,15 @@ from mindcairn.services.review.policy import accept_by_policy
 
 EXTRACTION = Author("extraction", "extraction")
 _SECONDS_PER_STEP = 60
+_ATTEMPTS_TOGETHER = 2
 
 
 def process_notes(reader: Reader, job: Job) -> Job:
     ids = ids_of(Note, job.refs)
     reader.fetch(key for id_ in ids for key in (Note.key_of(id_), Harvest.key_of(id_)))
     notes = [note for note in reader.get_all([*map(Note.key_of, ids)]) if is_waiting(reader, note)]
+    if len(ids) > 1 and job.attempts > _ATTEMPTS_TOGETHER:  # One of them may be killing workers.
+        return _split(reader, job, notes)
     deadline = time.monotonic() + _SECONDS_PER_STEP
     for position, note in enumerate(notes):
         try:
@@ -40,12 +43,16 @@ def process_notes(reader: Reader, job: Job) -> Job:
         except Exception:
             if len(ids) == 1:
                 raise
-            # One note's failure must be its own, and be shown on it.
-            start_jobs(reader, [note_job(reader, [each.ref]) for each in notes[position:]])
-            break
+            return _split(reader, job, notes[position:])
         if time.monotonic() > deadline:
             return job.advanced()
     return embed_again(reader, job) if job.progress.get("embeds") else job.processed()
+
+
+def _split(reader: Reader, job: Job, notes: Sequence[Note]) -> Job:
+    """Gives each note a job of its own: one note's failure must be its own, and be shown on it."""
+    start_jobs(reader, [note_job(reader, [note.ref]) for note in notes])
+    return job.processed()
 
 
 def _process(reader: Reader, note: Note) -> None:
