@@ -268,3 +268,9 @@ def test_a_note_with_no_scope_never_widens_a_fact(memory):
     memory.add("Orion", "dependsOn", "Kafka", ["ops"])
     assert proposed(memory, "Orion depends on Kafka.") == []
     assert memory.lookup("Orion")["facts"] != memory.lookup("Orion", scope=[])["facts"] == []
+
+
+def test_a_model_that_is_not_configured_cannot_be_chosen(memory):
+    model = {"extractor": "model"}
+    for path, body in (("/v1/spaces/default", model), ("/v1/tenant", {"defaults": {"*": model}})):
+        assert memory.send("PATCH", path, body).status == 400

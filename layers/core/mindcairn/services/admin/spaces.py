@@ -6,7 +6,7 @@ from itertools import islice
 from mindcairn.domain.documents import Census, DocumentKind, Filter
 from mindcairn.domain.draft import Draft
 from mindcairn.domain.erasures import LastUse
-from mindcairn.domain.errors import InvalidInput, NotFound, Unavailable
+from mindcairn.domain.errors import NotFound, Unavailable
 from mindcairn.domain.indexing import FIRST_CHUNK, kind_facet
 from mindcairn.domain.instants import format_instant
 from mindcairn.domain.jobs import Status, jobs_with
@@ -14,6 +14,7 @@ from mindcairn.domain.names import Kind
 from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.records import Range, Record
 from mindcairn.domain.spaces import SPACES, Space
+from mindcairn.services.admin.tenants import require_extractor
 from mindcairn.services.app import Call
 from mindcairn.services.jobs import wake_worker
 from mindcairn.services.mutation import Decide, Intent, mutate
@@ -65,8 +66,7 @@ def get_space(call: Call, _: NoArguments) -> SpaceReply:
 
 
 def patch_space(call: Call, arguments: SpaceArguments) -> SpaceReply:
-    if arguments.changes.get("extractor") == "model" and call.app.extractor is None:
-        raise InvalidInput("extractor: no model is configured. Set MINDCAIRN_EXTRACTION_URL first.")
+    require_extractor(call.app, arguments)
 
     def plan(reader: Reader) -> Decide[list[str]]:
         old = reader.space

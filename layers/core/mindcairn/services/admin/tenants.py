@@ -15,6 +15,7 @@ from mindcairn.services.concurrency import attempts
 from mindcairn.services.ports.store import read_all
 from mindcairn.shapes.administration import (
     NoArguments,
+    SettingsArguments,
     TenantArguments,
     TenantReply,
     settings_view,
@@ -69,7 +70,15 @@ def get_tenant(call: Call, _: NoArguments) -> TenantReply:
     return _view(call, read_tenant(call.app, call.principal.tenant))
 
 
+def require_extractor(app: App, settings: SettingsArguments) -> None:
+    if settings.changes.get("extractor") == "model" and app.extractor is None:
+        raise InvalidInput("extractor: no model is configured. Set MINDCAIRN_EXTRACTION_URL first.")
+
+
 def patch_tenant(call: Call, arguments: TenantArguments) -> TenantReply:
+    for settings in (arguments.defaults or {}).values():
+        require_extractor(call.app, settings)
+
     def patched(tenant: Tenant) -> Tenant:
         if arguments.defaults is not None:
             defaults = {pattern: each.changes for pattern, each in arguments.defaults.items()}
