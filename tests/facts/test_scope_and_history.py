@@ -136,6 +136,8 @@ def test_either_twins_handle_places_the_fact(memory, which):
 def test_a_literal_is_a_value_and_not_a_node(memory):
     reply = memory.write(facts=[fact(name, "port", literal("80")) for name in ("Web", "Proxy")])
     value = reply["nodes"][1]
+    [again] = memory.write(facts=[fact("Web", "port", literal("80"))], detail="detailed")["facts"]
+    assert (again["o"]["name"], again["o"]["labels"]) == ("80", ["Literal"])
     assert len(memory.recall(around="Web", depth=3)["facts"]) == 1
     assert memory.judge(ratings=[{"target": value, "mode": "strengthen"}])["noop"]
     assert memory.place(edits=[{"target": value, "add": ["a"]}])["noop"]

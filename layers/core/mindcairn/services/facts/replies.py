@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TypeVar, cast
 
 from mindcairn.domain.entities import Entity
-from mindcairn.domain.facts import Fact
+from mindcairn.domain.facts import Fact, Literal
 from mindcairn.domain.graph import Statement
 from mindcairn.domain.layers import Scope
 from mindcairn.domain.names import canonical
@@ -46,6 +46,8 @@ def stated(reader: Reader, items: Sequence[Asserted]) -> list[tuple[Asserted, St
 
 def written_fact(reader: Reader, item: Asserted, statement: Statement) -> FactView:
     view = Presenter(is_detailed=True).fact(statement)
+    if isinstance(statement.object, Literal):  # A mutation gives both ends as whole nodes.
+        view["o"] |= {"name": statement.object.value, "labels": ["Literal"]}
     view["conflicts"] = list(map(presenting.conflict, reader.graph.statements(item.contradicted)))
     return view
 
