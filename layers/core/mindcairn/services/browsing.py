@@ -16,7 +16,7 @@ from mindcairn.services.admin.work import job_view
 from mindcairn.services.app import Call
 from mindcairn.services.concurrency import each
 from mindcairn.services.directory import listed
-from mindcairn.services.identifiers import bare_id
+from mindcairn.services.identifiers import NO_ID, bare_id
 from mindcairn.services.notes.filtering import Sieve
 from mindcairn.services.notes.status import note_views
 from mindcairn.services.paging import Page, Position, page_of_range
@@ -34,7 +34,7 @@ def get(call: Call, arguments: GetArguments) -> GetReply:
     reader, scope = Reader.open(call.app, call.owner), call.scope(arguments)
     for kind, (prefix, view_of) in _GETTERS.items():
         id_ = bare_id(arguments.id, prefix)
-        if id_ != "-" and (view := view_of(reader, id_, scope)):
+        if id_ != NO_ID and (view := view_of(reader, id_, scope)):
             return cast(GetReply, {"ok": True, "detail": arguments.detail, "kind": kind, **view})
     raise NotFound("id: there is no note, fact, proposal or job with this id in this scope.")
 

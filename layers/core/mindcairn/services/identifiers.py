@@ -2,10 +2,11 @@
 
 import re
 
+NO_ID = "-"  # Nothing has it.
 _ID = re.compile(r"[a-z0-9]{1,64}")
 
 
 def bare_id(given: str, prefix: str) -> str:
-    """The id to look for. What cannot be an id gives one that nothing has."""
+    """The id to look for. What cannot be an id gives `NO_ID`."""
     id_ = given.removeprefix(prefix)
-    return id_ if _ID.fullmatch(id_) else "-"
+    return id_ if _ID.fullmatch(id_) else NO_ID

@@ -58,15 +58,12 @@ def create_key(call: Call, arguments: KeyArguments) -> NewKeyReply:
         raise InvalidInput("expiresAt: give a time in the future.")
     grants = {pattern: Role(role) for pattern, role in arguments.grants.items()}
     key, token = mint_key(call.principal.tenant, now, arguments.name, grants)
-    named = [pattern for pattern in grants if not pattern.endswith("*")]
+    [first, *others], scope = grants, arguments.default_scope
+    only_space = None if others or first.endswith("*") else first
     key = replace(
         key,
-        # A key for one space needs no telling which.
-        default_space=arguments.default_space
-        or (named[0] if len(grants) == len(named) == 1 else None),
-        default_scope=None
-        if arguments.default_scope is None
-        else normalise(arguments.default_scope),
+        default_space=arguments.default_space or only_space,
+        default_scope=None if scope is None else normalise(scope),
         expires_at=expires_at,
     )
     call.app.store.put_all(call.owner, [key])

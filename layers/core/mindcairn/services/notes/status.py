@@ -7,6 +7,7 @@ from mindcairn.domain.instants import format_instant
 from mindcairn.domain.jobs import JOB_PREFIX, Job, Status
 from mindcairn.domain.notes import NOTE_PREFIX, Harvest, Note
 from mindcairn.domain.proposals import PROPOSAL_PREFIX
+from mindcairn.domain.record_types import split_ref
 from mindcairn.domain.records import Key
 from mindcairn.services.reader import Reader
 from mindcairn.shapes.notes import NoteView
@@ -16,10 +17,9 @@ NOTE_JOB = "extract"
 
 def note_job(reader: Reader, refs: Sequence[str], *, embeds: bool = False) -> Job:
     """A job for one note has that note's id, so that the note can show its failure."""
+    id_ = split_ref(refs[0])[1] if len(refs) == 1 else reader.hasher(NOTE_JOB, *refs, length=20)
     return Job(
-        id=refs[0].partition("/")[2]
-        if len(refs) == 1
-        else reader.hasher(NOTE_JOB, *refs, length=20),
+        id=id_,
         kind=NOTE_JOB,
         created_at=reader.app.clock(),
         refs=tuple(refs),
@@ -48,10 +48,10 @@ def _job_keys(note: Note) -> list[Key[Job]]:
 
 def note_views(reader: Reader, notes: Sequence[Note]) -> list[NoteView]:
     load_progress(reader, notes)
-    return [_facts_of(note) | _progress_of(reader, note) for note in notes]
+    return [_fields_of(note) | _progress_of(reader, note) for note in notes]
 
 
-def _facts_of(note: Note) -> NoteView:
+def _fields_of(note: Note) -> NoteView:
     view: NoteView = {
         "id": note.iri,
         "content": note.content,
