@@ -150,6 +150,7 @@ def test_a_busy_table_is_waited_for_and_a_broken_one_is_retryable(memory, faults
 
 def test_a_unify_that_its_own_retry_overtakes_gives_the_same_reply(memory, faults):
     memory.write(facts=[fact("Tug", p, "Barge") for p in ("tows", "pulls")])
+    memory.lookup("Tug")  # From here on, a call reads the space and its receipt together.
     unify = partial(memory.unify, source="pulls", target="tows", requestId="r")
     replies = []
     # Between the read that looks for a receipt and the one that finds the predicates.
