@@ -20,12 +20,12 @@ class Case(NamedTuple):
     paraphrase: str
 
 
-def found(stack: DevProcess, space: str, cases: dict[str, Case]) -> str:
+def found(stack: DevProcess, space: str, cases: dict[str, Case], *, abstain: bool = True) -> str:
     """How many paraphrases have their fact first, and in the top three."""
     firsts = tops = 0
     for iri, case in cases.items():
-        results = stack.call(space, "search", text=case.paraphrase, limit=_TOP)["results"]
-        ids = [each["id"] for each in results]
+        reply = stack.call(space, "search", text=case.paraphrase, limit=_TOP, abstain=abstain)
+        ids = [each["id"] for each in reply["results"]]
         firsts, tops = firsts + (ids[:1] == [iri]), tops + (iri in ids)
     return f"{firsts} | {tops}"
 
@@ -53,6 +53,8 @@ def main() -> None:
         print(f"| after one keyword search for each fact | {found(stack, 'private', private)} |")
         embedded = load(stack, "embedded", cases, embeds=True)
         print(f"| `embedContent: true`, no trails | {found(stack, 'embedded', embedded)} |")
+        ungated = found(stack, "embedded", embedded, abstain=False)
+        print(f"| the same, with `abstain: false` | {ungated} |")
 
 
 if __name__ == "__main__":

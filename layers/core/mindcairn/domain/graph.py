@@ -81,6 +81,11 @@ class Statement:
         return any(end.kind is not Kind.ELEMENT for end in self.endpoints)
 
     @property
+    def is_bound_by_its_ends(self) -> bool:
+        """Whether it may be visible only where both of its ends are."""
+        return self.is_current and not self.is_schema_level
+
+    @property
     def is_schema_level(self) -> bool:
         object_kind = self.object.kind if isinstance(self.object, Entity) else None
         return is_schema_level(self.predicate.name, self.subject.kind, object_kind)

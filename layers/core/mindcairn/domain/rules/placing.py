@@ -34,7 +34,7 @@ class Edit:
 
     def strands(self, statement: Statement) -> bool:
         """Whether one of the entity's facts, left where it is, would show beyond the entity."""
-        return _is_bound(statement) and not layering.covers(self.layers, statement.layers)
+        return statement.is_bound_by_its_ends and not layering.covers(self.layers, statement.layers)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +60,12 @@ def place(draft: Draft, edits: Sequence[Edit], neighbours: Iterable[str]) -> Pla
 
 
 def require_closure(statement: Statement) -> None:
-    for endpoint in statement.endpoints if _is_bound(statement) else ():
+    for endpoint in statement.endpoints if statement.is_bound_by_its_ends else ():
         if not layering.covers(endpoint.layers, statement.layers):
             raise PreconditionFailed(
                 f"{statement.iri} would be visible where its endpoint {endpoint.iri} is not. "
                 "Place the fact and its endpoints in one call."
             )
-
-
-def _is_bound(statement: Statement) -> bool:
-    return statement.is_current and not statement.is_schema_level
 
 
 def _move(draft: Draft, edit: Edit) -> Moved:

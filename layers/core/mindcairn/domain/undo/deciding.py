@@ -8,7 +8,7 @@ from mindcairn.domain.episodes import Episode
 from mindcairn.domain.erasures import ERASE
 from mindcairn.domain.errors import Forbidden, PreconditionFailed
 from mindcairn.domain.facts import Fact
-from mindcairn.domain.graph import Graph, Statement
+from mindcairn.domain.graph import Graph
 from mindcairn.domain.limits import TRANSACTION_WRITES
 from mindcairn.domain.names import EPISODE_PREFIX
 from mindcairn.domain.spaces import Settings
@@ -67,7 +67,7 @@ def _moves_fact(trace: Trace) -> bool:
 
 def require_closure(after: Graph, fact_ids: Iterable[str], restored: set[str]) -> None:
     """`restored` are the refs that the undo wrote: what is in the way is the other record."""
-    for statement in filter(_is_bound, after.statements(fact_ids)):
+    for statement in (each for each in after.statements(fact_ids) if each.is_bound_by_its_ends):
         for end in statement.endpoints:
             if not layering.covers(end.layers, statement.layers):
                 culprit = end if statement.fact.ref in restored else statement.fact
@@ -75,7 +75,3 @@ def require_closure(after: Graph, fact_ids: Iterable[str], restored: set[str]) -
                     f"{statement.iri} would be visible where its endpoint {end.iri} is not. "
                     f"Undo {EPISODE_PREFIX}{culprit.episode} first, or place them."
                 )
-
-
-def _is_bound(statement: Statement) -> bool:
-    return statement.is_current and not statement.is_schema_level
