@@ -76,8 +76,11 @@ def _coverage(pool: Pool, candidate: Candidate) -> float:
 
 
 def _threshold(records: int) -> float:
-    """Chance matches get better as a space grows: 0.30 up to 5 records, 0.57 from 500."""
-    return 0.30 + 0.27 * min(math.log10(max(records, 5) / 5) / 2, 1)
+    """Chance matches get better as a space grows: 0.30 up to 5 records, 0.57 from 500.
+
+    It rises late, since withholding an answer costs more than giving a poor one.
+    """
+    return 0.30 + 0.27 * min(math.log10(max(records, 5) / 5) / 2, 1) ** 2
 
 
 def _is_mostly_not_latin(text: str) -> bool:
