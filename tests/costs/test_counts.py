@@ -1,9 +1,13 @@
 """The counts that docs/performance.md publishes: warm, with a settled index and no aliases."""
 
+import os
+
 import pytest
 
 from tests.support.meter import Meter
 from tests.support.service import fact, literal
+
+LARGE_ENTITY = int(os.environ.get("MINDCAIRN_TEST_FACTS", "200"))
 
 
 @pytest.fixture
@@ -58,8 +62,11 @@ def test_a_page_costs_the_same_however_many_facts_an_entity_has(memory, meter):
             memory.write(
                 facts=[fact(entity, "has", literal(f"{n:04}")) for n in range(start, start + 20)]
             )
+        return [cost_of(iris=[entity]), cost_of(around=entity)]
+
+    def cost_of(**selector):
         meter.reset()
-        memory.recall(iris=[entity])
+        memory.recall(**selector)
         return meter.round_trips, meter.reads
 
-    assert cost_of_a_page("Small", 40) == cost_of_a_page("Large", 200)
+    assert cost_of_a_page("Small", 100) == cost_of_a_page("Large", LARGE_ENTITY)
