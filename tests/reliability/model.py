@@ -135,15 +135,13 @@ class Space:
         return Outcome(bool(mutable), mutable)
 
     def judge(self, ratings, scope=None):
-        for rating in ratings:
-            step = 1 if rating["mode"] == "strengthen" else -1
-            self._target(rating["target"], scope).weight += step
+        for target, rating in zip(self._targets(ratings, scope), ratings, strict=True):
+            target.weight += 1 if rating["mode"] == "strengthen" else -1
         return Outcome(True)
 
     def place(self, edits, scope=None):
         before = self._summary()
-        targets = [self._target(edit["target"], scope) for edit in edits]
-        for target, edit in zip(targets, edits, strict=True):
+        for target, edit in zip(self._targets(edits, scope), edits, strict=True):
             target.layers = target.layers.difference(edit["remove"]).union(edit["add"])
         for fact in self.visible():
             if any(
@@ -224,6 +222,13 @@ class Space:
             fact.is_weight_known &= not fact.is_merged  # One of the two may leave with its share.
         else:
             fact.is_current = False
+
+    def _targets(self, items, scope):
+        """A racing `unify` can make two of them one."""
+        targets = [self._target(item["target"], scope) for item in items]
+        if len({id(each) for each in targets}) < len(targets):
+            raise Refused("invalid_input")
+        return targets
 
     def _target(self, handle, scope):
         facts = (fact for fact in self.visible(scope) if handle in fact.handles)
