@@ -19,12 +19,12 @@ _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 _PARTICLE = regex.compile(r"[\p{Hiragana}\p{Cyrillic}\p{Greek}\p{Arabic}]{1,2}")
 
 
-def has_evidence(candidate: Candidate, least_cosine: float) -> bool:
+def has_evidence(candidate: Candidate, least_cosine: float, pool: Pool) -> bool:
     """Whether anything ties it to the query, rather than only preferring it to others."""
     if _has_own_evidence(candidate, least_cosine):
         return True
     # To be next to a turn that is merely the least unrelated is no evidence.
-    near = candidate.neighbours if "context" in candidate.parts else ()
+    near = pool.neighbours[candidate.id] if "context" in candidate.parts else ()
     return any(other.match.score or _has_own_evidence(other, least_cosine) for _, other in near)
 
 
@@ -70,7 +70,7 @@ def _cosine(pool: Pool, candidate: Candidate) -> float:
 
 def _coverage(pool: Pool, candidate: Candidate) -> float:
     """How much of the query, by rarity, it and the turns around it have."""
-    near, rarity = [(1.0, candidate), *candidate.neighbours], pool.scorer.rarity
+    near, rarity = [(1.0, candidate), *pool.neighbours[candidate.id]], pool.scorer.rarity
     found = (rarity[t] * max(share * (t in e.match.values) for share, e in near) for t in rarity)
     return math.fsum(found) / (math.fsum(rarity.values()) or 1)
 

@@ -33,8 +33,6 @@ class Candidate:
         self.id = document.id
         self.is_fact = document.kind is DocumentKind.FACT
         self.is_turn = "earlier" in document.hints
-        self.neighbours: list[tuple[float, Candidate]] = []
-        """The turns around it that are in the pool, each with the share that it passes on."""
         self.parts: dict[str, float] = {}
         """What each stage gave it."""
         self.score = 0.0
@@ -71,6 +69,9 @@ class Pool:
         """Terms that the best candidates share, with their weights."""
         self._cosines = cosines
         self._pending = pending
+        # Kept here: on the candidates they would be cycles, which are slow to be freed.
+        self.neighbours: defaultdict[str, list[tuple[float, Candidate]]] = defaultdict(list)
+        """By id, the turns around one that are in the pool, each with the share that it passes."""
         self._awaiting: defaultdict[str, list[tuple[Candidate, float, float]]] = defaultdict(list)
         self.best_cosine = max(cosines.values(), default=None)
         # A candidate that the vector probe did not give is no nearer than the last that it did.
@@ -104,16 +105,15 @@ class Pool:
         """A turn names those before it, which may come into the pool sooner or later than it."""
         for note_id, shares in zip(turn.document.hints.get("earlier", ()), _SHARES, strict=False):
             if earlier := self.candidates.get(id_ := _NOTE + note_id):
-                _join(earlier, turn, *shares)
+                self._join(earlier, turn, *shares)
             else:
                 self._awaiting[id_].append((turn, *shares))
         for later, taken, given in self._awaiting.pop(turn.id, ()):
-            _join(turn, later, taken, given)
+            self._join(turn, later, taken, given)
 
-
-def _join(earlier: Candidate, later: Candidate, taken: float, given: float) -> None:
-    later.neighbours.append((taken, earlier))
-    earlier.neighbours.append((given, later))
+    def _join(self, earlier: Candidate, later: Candidate, taken: float, given: float) -> None:
+        self.neighbours[later.id].append((taken, earlier))
+        self.neighbours[earlier.id].append((given, later))
 
 
 def trail_documents(trails: Iterable[NearTrail]) -> list[Document]:

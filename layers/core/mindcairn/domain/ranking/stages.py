@@ -54,7 +54,7 @@ def _vector(pool: Pool) -> Values:
 def _context(pool: Pool) -> Values:
     """A turn often answers in a word what the turn before it asked at length."""
     for candidate in pool:
-        if near := candidate.neighbours:
+        if near := pool.neighbours.get(candidate.id):
             best = dict(candidate.match.values)
             for share, other in near:
                 for term, value in other.match.values.items():

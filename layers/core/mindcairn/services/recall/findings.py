@@ -86,7 +86,9 @@ def find(
         length_weight=_LENGTH_WEIGHT,
     )
     pool.add(nominees.documents + trail_documents(nominees.trails))
-    ranked = [each for each in stages.rank(pool, recipe) if has_evidence(each, _RELATED_COSINE)]
+    ranked = [
+        each for each in stages.rank(pool, recipe) if has_evidence(each, _RELATED_COSINE, pool)
+    ]
 
     def read(batch: Sequence[Candidate]) -> Iterator[tuple[str, Statement] | None]:
         reader.load_facts(each.record_id for each in batch)

@@ -57,7 +57,7 @@ class Gathering:
         ranked = stages.rank(pool, self._recipe)
         if self._widen(ranked):
             ranked = stages.rank(pool, self._recipe)
-        ranked = [one for one in ranked if has_evidence(one, least_cosine)]
+        ranked = [one for one in ranked if has_evidence(one, least_cosine, pool)]
         ahead = varied(ranked, limit, lambda one: one.origin, lambda one: one.score)
         confirmed = confirm(list(dict.fromkeys([*ahead, *ranked])), self._read, limit)
         for candidate, record in confirmed:
