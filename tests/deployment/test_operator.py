@@ -67,6 +67,15 @@ def test_a_tenant_made_on_a_stack_can_use_it(account, service):
     assert service.send("GET", "/v1/tenant", key=key).json["id"] == "deployed"
 
 
+def test_a_tenant_that_revoked_its_last_key_can_be_let_back_in(account, memory):
+    [only] = memory.ask("GET", "/v1/keys")["keys"]
+    memory.ask("DELETE", f"/v1/keys/{only['id']}")
+    result = CliRunner().invoke(cli, ["tenant", "key", memory.tenant, "--stack", "prod", "--json"])
+    memory.key = json.loads(result.stdout)["key"]
+    assert memory.ask("GET", "/v1/tenant")["id"] == memory.tenant
+    assert CliRunner().invoke(cli, ["tenant", "key", "nobody", "--stack", "prod"]).exit_code
+
+
 def test_what_the_stack_leaves_blank_is_not_taken_from_the_shell(account):
     assert os.environ["MINDCAIRN_EMBEDDING_URL"]
     assert connect("prod", None).embedder is None

@@ -22,6 +22,16 @@ def create(name: str, stack: Stack = None, data: Data = None, as_json: Json = Fa
     typer.echo(json.dumps({"tenant": name, "key": key}) if as_json else told)
 
 
+@app.command("key")
+def add_key(name: str, stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
+    """Give a tenant a new admin key, if it has lost or revoked its own."""
+    from mindcairn.services.admin.tenants import add_admin_key
+
+    key = add_admin_key(connect(stack, data), name)
+    told = f"The new admin key of {name} is shown only this once:\n\n  {key}"
+    typer.echo(json.dumps({"tenant": name, "key": key}) if as_json else told)
+
+
 @app.command("list")
 def list_(stack: Stack = None, data: Data = None, as_json: Json = False) -> None:
     """List the tenants."""

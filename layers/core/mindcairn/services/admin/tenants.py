@@ -29,14 +29,27 @@ def create_tenant(app: App, name: str) -> str:
     if not TENANT_ID.fullmatch(name):
         raise InvalidInput("A tenant's id is 1-64 of a-z, 0-9, _ and -, starting with a-z or 0-9.")
     now = app.clock()
-    key, token = mint_key(name, now, "admin", {EVERY_SPACE: Role.ADMIN})
+    put_key, secret = _admin_key(name, now)
     tenant = Tenant(id=name, rev=now, created_at=now)
-    puts = [Put(tenant, Guard(0)), Put(replace(key, default_space=DEFAULT_SPACE))]
     try:
-        app.store.commit(Owner(name), puts)
+        app.store.commit(Owner(name), [Put(tenant, Guard(0)), put_key])
     except Contention:
         raise Conflict(f"The tenant {name!r} exists already.") from None
-    return token.spelled()
+    return secret
+
+
+def add_admin_key(app: App, name: str) -> str:
+    """The way back in for a tenant that has lost or revoked its last one."""
+    if read_tenant(app, name).is_being_deleted:
+        raise Conflict(f"The tenant {name!r} is being deleted.")
+    put_key, secret = _admin_key(name, app.clock())
+    app.store.commit(Owner(name), [put_key])
+    return secret
+
+
+def _admin_key(tenant: str, now: int) -> tuple[Put, str]:
+    key, token = mint_key(tenant, now, "admin", {EVERY_SPACE: Role.ADMIN})
+    return Put(replace(key, default_space=DEFAULT_SPACE)), token.spelled()
 
 
 def list_tenants(app: App) -> list[Tenant]:
