@@ -157,3 +157,20 @@ def test_a_unify_that_its_own_retry_overtakes_gives_the_same_reply(memory, fault
     overtake = partial(faults.once, "BatchGetItem", lambda _: replies.extend(at_once(unify)))
     faults.once("BatchGetItem", lambda _: overtake())
     assert [unify()] == replies
+
+
+def test_a_write_restores_what_it_found_done_if_that_is_withdrawn_meanwhile(memory, faults):
+    memory.add("Orion", "uses", "Redis")
+    faults.before_next_commit(lambda: memory.withdraw(subject="Orion"))
+    memory.write(facts=[fact("Orion", "uses", "Redis"), fact("Orion", "uses", "Kafka")])
+    assert sorted(objects(memory.lookup("Orion"))) == ["Kafka", "Redis"]
+
+
+def test_a_place_redoes_what_it_found_done_if_that_is_moved_meanwhile(memory, faults):
+    memory.write(facts=[fact("Orion", "uses", "Redis")])
+    handles = [memory.add("Orion", p, "Redis", scope=["a", "b"]) for p in ("reads", "writes")]
+    faults.before_next_commit(lambda: memory.place(edits=[{"target": handles[0], "remove": ["a"]}]))
+    memory.place(
+        edits=[{"target": each, "add": [to]} for each, to in zip(handles, "ac", strict=True)]
+    )
+    assert len(memory.lookup("Orion", scope=["a"])["facts"]) == 3

@@ -56,6 +56,9 @@ def place(draft: Draft, edits: Sequence[Edit], neighbours: Iterable[str]) -> Pla
         targeted = [edit.target.id for edit in edits if isinstance(edit.target, Statement)]
         for statement in draft.statements([*targeted, *neighbours]):
             require_closure(statement)
+        # A batch is one change, so what it found done must still be so at its commit.
+        for target in filter(None, (edit.target for edit in edits)):
+            draft.check(target.fact if isinstance(target, Statement) else target)
     return placed
 
 
