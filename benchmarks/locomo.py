@@ -137,7 +137,9 @@ def main() -> None:
         print("\nBy conversation:", evaluation.means(runs["Mindcairn"], lambda each, _: each.id))
         if arguments.chart:
             means = {name: fmean(recalls) for name, recalls in runs.items()}
-            bar_chart(arguments.chart, "Evidence recall@10 on LoCoMo", means)
+            bar_chart(
+                arguments.chart, "Evidence recall@10 on LoCoMo", means, highlighted=["Mindcairn"]
+            )
         for whose in ("own", "foreign") if arguments.abstention else ():
             share, count = evaluation.abstention(is_foreign=whose == "foreign")
             print(f"Abstained on {share:.1%} of {count:,} {whose} questions", flush=True)
