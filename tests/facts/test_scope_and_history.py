@@ -133,6 +133,13 @@ def test_either_twins_handle_places_the_fact(memory, which):
     assert layers(memory, "A") == {"X": []}
 
 
+def test_a_batch_may_repeat_a_fact_that_is_stored_under_an_alias(memory):
+    memory.write(facts=[fact("Bob", "likes", "Tea"), fact("Rob", "likes", "Jam")])
+    memory.unify(source="Bob", target="Rob")
+    reply = memory.write(facts=[fact("Rob", "likes", "Tea"), fact("Rob", "likes", "Figs")])
+    assert [each["noop"] for each in reply["facts"]] == [True, False]
+
+
 def test_a_literal_is_a_value_and_not_a_node(memory):
     reply = memory.write(facts=[fact(name, "port", literal("80")) for name in ("Web", "Proxy")])
     value = reply["nodes"][1]
