@@ -1,5 +1,7 @@
 import gc
 
+from moto.core.common_models import BaseModel
+
 
 def test_a_search_leaves_nothing_of_ours_for_the_collector(memory):
     """On a large heap the collector comes rarely, so cycles would look like a leak."""
@@ -17,3 +19,14 @@ def test_a_search_leaves_nothing_of_ours_for_the_collector(memory):
         gc.set_debug(0)
         gc.garbage.clear()
     assert [name for name in modules if name.startswith("mindcairn")] == []
+
+
+def test_the_emulator_keeps_nothing_of_a_read(memory):
+    def emulator_objects():
+        gc.collect()
+        return sum(issubclass(type(each), BaseModel) for each in gc.get_objects())
+
+    memory.add("Orion", "uses", "Redis")
+    before = emulator_objects()
+    assert memory.lookup("Orion")["facts"]
+    assert emulator_objects() <= before

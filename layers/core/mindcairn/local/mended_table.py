@@ -34,7 +34,8 @@ class MendedTable:
         self._expiries: dict[ItemKey, int] = {}
         self._undo: dict[ItemKey, Item | None] = {}
 
-        Item.instances_tracked = deque(maxlen=0)  # type: ignore[attr-defined]  # A leak.
+        for model in (Item, Table):  # moto would keep every one that is ever made.
+            model.instances_tracked = deque(maxlen=0)  # type: ignore[union-attr]
         self._table.__deepcopy__ = lambda _: table
         self._table.stream_shard = self  # Its `add` hears of every change.
         self._table.query = self._query
