@@ -93,7 +93,9 @@ def _log_as_json(service: str) -> None:
     handler = logging.StreamHandler(sys.stdout)
     handler.setFormatter(LambdaPowertoolsFormatter(service=service, use_rfc3339=True, utc=True))
     handler.addFilter(_prepare)
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    # In one step: `basicConfig` would leave a moment with none, and lose another thread's line.
+    logging.root.handlers = [handler]
+    logging.root.setLevel(logging.WARNING)
     level = logging.getLevelNamesMapping().get(os.environ.get("POWERTOOLS_LOG_LEVEL", "").upper())
     logging.getLogger("mindcairn").setLevel(level or logging.INFO)
 
