@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from mindcairn.domain.access import Author
@@ -47,6 +48,7 @@ class Literal:
         return _LITERAL_MARK + hasher("literal", self.datatype, self.value, length=ID_LENGTH - 1)
 
 
+@lru_cache(maxsize=1024)
 def period_id(hasher: Hasher, effective: Interval | None) -> str:
     bounds = () if effective is None else (effective.start, effective.end)
     return hasher("period", *bounds, length=_PERIOD_LENGTH)

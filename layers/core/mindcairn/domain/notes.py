@@ -124,7 +124,8 @@ class Note(Audited):
 
     @property
     def _words(self) -> list[str]:
-        return _WORD.findall(fold(self.content))
+        folded = fold(self.content)
+        return folded.split() if folded.isascii() else _WORD.findall(folded)  # The same, sooner.
 
     def is_live(self, scope: Scope) -> bool:
         return self.forgotten_at is None and is_visible(self.layers, scope)

@@ -41,8 +41,8 @@ RECORD_TYPES: Final = {each.TYPE: each for each in (*_TRACKED, *_OTHERS)}
 
 def split_ref(ref: str) -> tuple[str, str]:
     """The type and the id in a record's ref, or in the id of one of its documents."""
-    type_, id_, *_ = ref.split("/")
-    return type_, id_
+    parts = ref.split("/")
+    return parts[0], parts[1]
 
 
 def ids_of(record_type: type[Tracked], refs: Iterable[str]) -> list[str]:

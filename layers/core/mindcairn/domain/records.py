@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -22,8 +22,9 @@ class Level(IntEnum):
     SPACE = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Key(Generic[R_co]):
+class Key(NamedTuple, Generic[R_co]):
+    """A tuple, since a request makes and hashes hundreds of them."""
+
     partition: str
     sort: str = "-"
     level: Level = Level.SPACE

@@ -148,6 +148,8 @@ class Nominator:
 
     def _overlaid(self, filter_: Filter, hits: Sequence[Hit]) -> list[Hit]:
         """A pending record replaces its indexed copy, if there is one, and keeps its cosine."""
+        if not self._stale:
+            return list(hits)
         cosines = {hit.document.id: hit.cosine for hit in hits}
         kept = [hit for hit in hits if "/".join(split_ref(hit.document.id)) not in self._stale]
         return kept + [

@@ -120,7 +120,9 @@ class Reader:
         """Reads what the graph needs to state these facts: one round trip, if no alias is met."""
         fact_ids = [fact_id for fact_id in fact_ids if is_fact_id(fact_id)]
         self.fetch(key for fact_id in fact_ids for key in fact_keys(fact_id, retired=retired))
-        self.entities({id_ for fact_id in fact_ids for id_ in Address.of(fact_id).entities})
+        ends = self.entities({id_ for fact_id in fact_ids for id_ in Address.of(fact_id).entities})
+        if not any(end and end.aliases for end in ends):
+            return  # Only aliases make twins.
         twins = self.get_all([key for fact_id in fact_ids for key in self._twin_keys(fact_id)])
         self.entities({id_ for twin in twins for id_ in twin.address.entities})
 

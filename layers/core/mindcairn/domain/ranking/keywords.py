@@ -59,6 +59,7 @@ class KeywordScorer:
         self.rarity = {term: rarity(term, counts) for term in query.terms}
         self.full_marks = math.fsum(self.rarity.values()) / (1 + _K1)
         """What a document of average length earns for having each term once."""
+        self._matches: dict[object, Match] = {}
 
     def match(self, document: Document) -> Match:
         found: dict[str, float] = {}
@@ -67,17 +68,24 @@ class KeywordScorer:
                 found[term] = found.get(term, 0) + FIELD_WEIGHTS[name] * held.count(term)
         if not found:
             return _NO_MATCH
+        # Short documents are much alike: most have the same terms as one that was scored already.
+        alike = (length := document.length, *found.items())
+        if (match := self._matches.get(alike)) is None:
+            match = self._matches[alike] = self._scored(found, length)
+        if match.is_strong and _contains_run(document.fields.get("body", ()), self._query.phrase):
+            return match._replace(is_phrase=True)
+        return match
+
+    def _scored(self, found: Mapping[str, float], length: int) -> Match:
         query = self._query
-        damping = _K1 * (1 - self._b + self._b * document.length / self._average_length)
+        damping = _K1 * (1 - self._b + self._b * length / self._average_length)
         values = {term: self.rarity[term] * tf / (tf + damping) for term, tf in found.items()}
         terms = set(found)
         covered = sum([w.whole in terms or terms.issuperset(w.parts) for w in query.keywords])
-        is_whole = covered == len(query.keywords)
         return Match(
             values,
             math.fsum(values.values()),
             covered / len(query.keywords),
-            is_phrase=is_whole and _contains_run(document.fields.get("body", ()), query.phrase),
             has_identifier=any(map(terms.issuperset, query.identifiers)),
         )
 

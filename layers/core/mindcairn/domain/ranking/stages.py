@@ -121,12 +121,16 @@ def _graph(pool: Pool) -> Values:
     frontier = {each.id: min(each.score, 2) for each in anchors(pool)}
     reached = set(frontier)
     for _ in range(2):
-        passed: defaultdict[str, float] = defaultdict(float)
+        offered: defaultdict[str, float] = defaultdict(float)
         for id_, value in frontier.items():
             for end in pool.candidates[id_].document.hints["ends"]:
-                share = value / math.sqrt(max(len(touching[end]) - 1, 1))
-                for other in (other for other in touching[end] if other.id not in reached):
-                    passed[other.id] = max(passed[other.id], share / 2)
+                offered[end] = max(offered[end], value)
+        passed: defaultdict[str, float] = defaultdict(float)
+        for end, value in offered.items():
+            share = value / math.sqrt(max(len(touching[end]) - 1, 1)) / 2
+            for other in touching[end]:
+                if other.id not in reached:
+                    passed[other.id] = max(passed[other.id], share)
         yield from ((pool.candidates[id_], value) for id_, value in passed.items())
         frontier = passed
         reached.update(passed)

@@ -55,7 +55,8 @@ def _suspects(
     source: Source, facts: Sequence[Statement], nominated: Sequence[Candidate]
 ) -> Iterator[tuple[str, list[str]]]:
     """A rival has the same subject and much the same words, so it is among the candidates."""
-    ids = [each.record_id for each in nominated]
+    subjects = tuple({id_ for fact in facts for id_ in fact.subject.member_ids})
+    ids = [id_ for each in nominated if (id_ := each.record_id).startswith(subjects)]
     disputing = [each for each in nominated if each.document.hints.get("contradicts")]
     for fact in facts:
         declared = (e.record_id for e in disputing if fact.id in e.document.hints["contradicts"])

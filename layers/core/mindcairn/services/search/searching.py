@@ -83,18 +83,20 @@ def _prepare(
     for space in spaces:
         call.principal.require(Role.READER, space)
 
-    def query_among(speakers: Iterable[str]) -> Query:
-        return Query.of(arguments.text, set(speakers) if "speaker" in recipe else ())
+    def among(speakers: Iterable[str]) -> set[str]:
+        return set(speakers) if "speaker" in recipe else set()
 
     owners = [Owner(call.principal.tenant, space) for space in spaces]
-    guess = query_among(name for owner in owners for name in app.speakers.get(owner) or ())
+    guessed = among(name for owner in owners for name in app.speakers.get(owner) or ())
+    guess = Query.of(arguments.text, guessed)
     sources, embedding = together(
         lambda: each(lambda space: Source.open(call, space, arguments), spaces),
         lambda: embed_query(app, guess.text) if _wants_vector(recipe) else None,
     )
     for owner, source in zip(owners, sources, strict=True):
         app.speakers.set(owner, source.speakers)
-    query = query_among(name for source in sources for name in source.speakers)
+    known = among(name for source in sources for name in source.speakers)
+    query = guess if known == guessed else Query.of(arguments.text, known)
     if embedding and query.text != guess.text:
         embedding = embed_query(app, query.text)
     return sources, query, embedding
