@@ -1,5 +1,7 @@
 """Spotting credentials in text, by shapes that harmless text seldom has."""
 
+import re
+
 from mindcairn.domain.patterns import on_first_use
 
 _URL_SAFE = r"[A-Za-z0-9_-]"
@@ -42,6 +44,8 @@ _SHAPES = {
     "a password in a URL": r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,128}:(?<secret>[^\s/@]{1,256})@\w",
 }
 PATTERNS = {kind: on_first_use(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()}
+# Every shape has one or the other. Most text has neither, and need not wait for them to compile.
+_SUSPECT = re.compile(r"\S{16}|://")
 
 PLACEHOLDER = on_first_use(
     r"""(?ix)
@@ -54,6 +58,8 @@ PLACEHOLDER = on_first_use(
 
 def find_credential(text: str) -> str | None:
     """The kind of a credential that the text holds, worded to fit in a sentence."""
+    if not _SUSPECT.search(text):
+        return None
     for kind, pattern in PATTERNS.items():
         if any(not PLACEHOLDER.search(match["secret"]) for match in pattern.finditer(text)):
             return kind
