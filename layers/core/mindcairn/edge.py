@@ -15,11 +15,12 @@ from mindcairn.edge_config import EdgeConfig
 from mindcairn.services.admin.oauth import OAuth
 from mindcairn.services.app import App
 from mindcairn.services.metering import RateLimiter, UsageMeter
+from mindcairn.starting import first_call_starting
 
 
 def web_function(name: str, routes: Callable[[Gate], Starlette]) -> Handler:
     handler = lambda_handler(lambda: routes(gate(wiring.app(), EdgeConfig())))
-    return observed(name, handler, always=METRICS)
+    return first_call_starting(observed(name, handler, always=METRICS))
 
 
 def gate(app: App, config: EdgeConfig) -> Gate:

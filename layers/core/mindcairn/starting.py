@@ -1,8 +1,12 @@
 """Keeps the garbage collector from taking a tenth of a cold start."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 @contextmanager
@@ -14,3 +18,14 @@ def starting() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def first_call_starting(handler: Callable[P, T]) -> Callable[P, T]:
+    """A first request is part of the start: it imports its tool and the clients that it needs."""
+    once = iter([starting()])
+
+    def handle(*arguments: P.args, **options: P.kwargs) -> T:
+        with next(once, nullcontext()):
+            return handler(*arguments, **options)
+
+    return handle
