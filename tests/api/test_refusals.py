@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode
 
 import pytest
 
-from mindcairn.api.registry import MCP_TOOLS, OPERATIONS
+from mindcairn.api.registry import mcp_tools, operations
 from mindcairn.api.schemas import types_of
 from mindcairn.domain.access import Role
 from mindcairn.domain.tenants import Token
@@ -85,8 +85,8 @@ def each_of(doors):
     return pytest.mark.parametrize("door", doors, ids=lambda door: door.name)
 
 
-ROUTES = list(map(Http, OPERATIONS))
-DOORS = [*ROUTES, *map(Mcp, MCP_TOOLS.values())]
+ROUTES = list(map(Http, operations()))
+DOORS = [*ROUTES, *map(Mcp, mcp_tools().values())]
 
 
 def refusal(door, memory, arguments):

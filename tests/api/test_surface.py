@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from mindcairn.api.registry import MCP_TOOLS, OPERATIONS
+from mindcairn.api.registry import mcp_tools, operations
 from tests.support.mcp import MODERN, call_tool, list_tools, rpc
 from tests.support.service import fact, literal, objects
 
@@ -22,7 +22,7 @@ def schemas_in(schema):
 def test_the_tool_list_is_small_and_plain(memory, version):
     assert len(rpc(memory, "tools/list", version=version).body) < 24_000
     tools = list_tools(memory, version=version)
-    assert tools.keys() == MCP_TOOLS.keys()
+    assert tools.keys() == mcp_tools().keys()
     for tool in tools.values():
         top = tool["inputSchema"]
         assert tool["description"]
@@ -37,7 +37,7 @@ def test_a_key_is_offered_only_what_it_may_call(memory):
     reader = memory.as_role("reader")
     offered = list_tools(reader)
     assert "recall" in offered
-    for name in MCP_TOOLS:
+    for name in mcp_tools():
         reason = call_tool(reader, name, {})["structuredContent"].get("reason")
         assert (reason != "forbidden") == (name in offered)
 
@@ -74,7 +74,7 @@ def test_a_schema_error_names_the_place_and_the_mend(memory):
 def test_openapi_is_public_and_lists_every_operation(service):
     assert service.send("GET", "/health").status == 200
     document = service.send("GET", "/openapi.json").json
-    for each in OPERATIONS:
+    for each in operations():
         assert document["paths"][each.path][each.method.lower()]["operationId"] == each.name
 
 

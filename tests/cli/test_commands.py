@@ -11,7 +11,7 @@ import pytest
 import yaml
 
 from mindcairn import __version__
-from mindcairn.api.registry import MCP_TOOLS
+from mindcairn.api.registry import mcp_tools
 from mindcairn.cli.main import app
 from tests.support.mcp import call_tool
 from tests.support.service import Memory, literal, objects
@@ -25,7 +25,7 @@ def test_help_loads_nothing_heavy():
 
 def test_every_tool_has_a_command():
     commands = {each.name.replace("-", "_") for each in app.registered_commands}
-    assert MCP_TOOLS.keys() - commands == {"recall_semantic"}  # It is `recall --semantic`.
+    assert mcp_tools().keys() - commands == {"recall_semantic"}  # It is `recall --semantic`.
 
 
 def test_help_files_every_command_under_a_heading_and_the_version_is_told(cli):

@@ -1,7 +1,7 @@
 import json
 
 from mindcairn.api.mcp import INSTRUCTIONS
-from mindcairn.api.registry import MCP_TOOLS
+from mindcairn.api.registry import mcp_tools
 from tests.support.mcp import call_tool, list_tools, rpc
 
 PINNED = {"path": "/mcp/ana"}
@@ -14,7 +14,7 @@ def read(memory, uri, **options):
 
 def test_the_instructions_are_short_and_name_every_tool():
     words = INSTRUCTIONS.replace(",", " ").replace(".", " ").split()
-    assert MCP_TOOLS.keys() <= set(words)
+    assert mcp_tools().keys() <= set(words)
     assert len(INSTRUCTIONS) < 2048  # Claude Code drops the rest.
 
 

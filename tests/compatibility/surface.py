@@ -1,14 +1,14 @@
 """The routes and MCP tools as a set of promises, one a line. Adding is free; losing one breaks."""
 
 from mindcairn.api.openapi import openapi_document
-from mindcairn.api.registry import MCP_TOOLS, OPERATIONS
+from mindcairn.api.registry import mcp_tools, operations
 from mindcairn.api.schemas import types_of
 
 
 def surface():
-    document = openapi_document(OPERATIONS)
-    lines = {f"mcp {name}" for name in MCP_TOOLS}
-    for each in OPERATIONS:
+    document = openapi_document(operations())
+    lines = {f"mcp {name}" for name in mcp_tools()}
+    for each in operations():
         lines.add(f"{each.name} is {each.method} {each.path} for {each.role}")
         lines |= set(_takes(each.name, each.schema))
         lines.add(f"{each.name} gives {each.reply.__name__}")

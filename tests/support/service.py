@@ -8,7 +8,7 @@ from threading import Barrier
 
 from pydantic import TypeAdapter
 
-from mindcairn.api.registry import OPERATIONS
+from mindcairn.api.registry import operations
 from mindcairn.domain.instants import DAY, SECOND, format_instant
 from mindcairn.domain.jobs import MAX_ATTEMPTS
 from mindcairn.domain.owner import Owner
@@ -18,7 +18,7 @@ from mindcairn.services.app import wall_clock
 from mindcairn.services.ports.store import read_all
 
 URL = "http://127.0.0.1:8765"
-TOOLS = {operation.name: operation for operation in OPERATIONS if not operation.route}
+TOOLS = {operation.name: operation for operation in operations() if not operation.route}
 _reply_shape = cache(lambda tool: TypeAdapter(TOOLS[tool].reply))
 
 

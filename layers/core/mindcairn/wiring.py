@@ -8,7 +8,6 @@ from mindcairn.adapters import aws
 from mindcairn.adapters.dynamodb import DynamoStore
 from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
 from mindcairn.adapters.openai.endpoint import Endpoint
-from mindcairn.adapters.openai.extraction import OpenAIExtractor
 from mindcairn.adapters.openai.reranking import HttpReranker
 from mindcairn.adapters.secrets_manager import ProviderKeys
 from mindcairn.adapters.sqs import SqsQueue
@@ -71,6 +70,8 @@ def _embedder(config: Config) -> Embedder | None:
 def _extractor(config: Config) -> Extractor | None:
     if config.extraction_url is None:
         return None
+    from mindcairn.adapters.openai.extraction import OpenAIExtractor
+
     endpoint = Endpoint(config.extraction_url, _key(config, "extraction", config.extraction_key))
     return OpenAIExtractor(endpoint, config.extraction_model, config.extraction_effort)
 

@@ -11,12 +11,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mindcairn import __version__
-from mindcairn.api import console
+from mindcairn.api import console, registry
 from mindcairn.api.arguments import parse_json
 from mindcairn.api.gate import Gate
 from mindcairn.api.openapi import openapi_document
 from mindcairn.api.operation import Operation
-from mindcairn.api.registry import OPERATIONS
 from mindcairn.api.web import Endpoint, guarded, json_response, web_app
 from mindcairn.domain.addresses import RESOURCE_METADATA
 from mindcairn.domain.errors import InvalidInput
@@ -24,10 +23,10 @@ from mindcairn.services import observation
 
 
 def http_app(gate: Gate) -> Starlette:
-    by_path: defaultdict[str, dict[str, Operation[Any]]] = defaultdict(dict)
-    for operation in OPERATIONS:
-        by_path[operation.path][operation.method] = operation
-    document = cache(lambda: openapi_document(OPERATIONS))
+    by_path: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for method, path, name in registry.routes():
+        by_path[path][method] = name
+    document = cache(lambda: openapi_document(registry.operations()))
 
     async def health(_: Request) -> Response:
         return json_response({"ok": True, "version": __version__})
@@ -45,10 +44,10 @@ def http_app(gate: Gate) -> Starlette:
     return web_app(gate.site, [*public, *routes, *console.ROUTES])
 
 
-def _endpoint(gate: Gate, by_method: Mapping[str, Operation[Any]]) -> Endpoint:
+def _endpoint(gate: Gate, names: Mapping[str, str]) -> Endpoint:
     # An invocation serves one request, so blocking its event loop holds nobody up.
     async def endpoint(request: Request) -> Response:
-        operation = by_method["GET" if request.method == "HEAD" else request.method]
+        operation = registry.named(names["GET" if request.method == "HEAD" else request.method])
         observation.current().fields["operation"] = operation.name
         call = operation.admit(gate.app, gate.identify(request), request.path_params.get("space"))
         sent = await _sent(request, operation)

@@ -16,6 +16,10 @@ from mindcairn.shapes.arguments import Model
 A = TypeVar("A", bound=Model)
 
 
+def tool_path(name: str) -> str:
+    return f"/v1/spaces/{{space}}/{name}"
+
+
 class Hint(Flag):
     READ_ONLY = auto()
     IDEMPOTENT = auto()
@@ -32,6 +36,7 @@ class Operation(Generic[A]):
     role: Role | None
     """Needed in the path's space, or on `*` if the path has none. None admits any caller."""
     description: str
+    """A tool's is read by the model that must choose among them."""
     hints: Hint = field(default=Hint(0))
     route: str = ""
     """A method and a path. Left out, it is a tool: `POST /v1/spaces/{space}/{name}`."""
@@ -44,7 +49,7 @@ class Operation(Generic[A]):
 
     @property
     def path(self) -> str:
-        return self.route.partition(" ")[2] or f"/v1/spaces/{{space}}/{self.name}"
+        return self.route.partition(" ")[2] or tool_path(self.name)
 
     @cached_property
     def schema(self) -> Schema:

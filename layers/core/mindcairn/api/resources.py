@@ -7,12 +7,11 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from mindcairn.api.operation import Operation
-from mindcairn.api.registry import OPERATIONS
+from mindcairn.api.registry import named
 from mindcairn.domain import limits
 from mindcairn.domain.errors import NotFound
 
 _URI = re.compile(r"mindcairn://spaces/(?P<space>[^/]+)/(?P<name>\w+)")
-_OPERATIONS = {each.name: each for each in OPERATIONS}
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,19 +33,19 @@ RESOURCES = [
     Resource(
         "overview",
         "How much the space holds, its settings, and your role in it.",
-        _OPERATIONS["get_space"],
+        named("get_space"),
         {},
     ),
     Resource(
         "vocabulary",
         "The predicates and classes in use. Prefer these to new ones.",
-        _OPERATIONS["recall"],
+        named("recall"),
         {"labels": ["Property", "Class"], "limit": limits.PAGE},
     ),
     Resource(
         "proposals",
         "The first of the changes that wait for review. They are not facts yet.",
-        _OPERATIONS["proposals"],
+        named("proposals"),
         {},
     ),
 ]

@@ -1,4 +1,4 @@
-"""The tools for facts. Their descriptions are read by the model that must choose among them."""
+"""The tools that change facts."""
 
 from typing import Any
 
@@ -10,36 +10,11 @@ from mindcairn.services.facts.revise import revise
 from mindcairn.services.facts.unify import unify
 from mindcairn.services.facts.withdraw import withdraw
 from mindcairn.services.facts.write import write
-from mindcairn.services.recall.selectors import recall
-from mindcairn.services.recall.semantic import recall_semantic
 from mindcairn.services.review import gate
 from mindcairn.services.review.gate import governed
 from mindcairn.shapes import mutations
-from mindcairn.shapes.recall import RecallArguments, RecallReply, SemanticArguments
 
 TOOLS: list[Operation[Any]] = [
-    Operation(
-        "recall",
-        recall,
-        RecallArguments,
-        RecallReply,
-        Role.READER,
-        "Look up facts when you know a name or keyword. Give exactly one of: text (keyword "
-        "search), iris (all facts of named entities), around (neighbours, up to 3 hops), history "
-        "(past values and who changed them), labels (facts of one type of entity). Each fact's "
-        "target is the handle for revise, withdraw and judge.",
-        Hint.READ_ONLY | Hint.IDEMPOTENT,
-    ),
-    Operation(
-        "recall_semantic",
-        recall_semantic,
-        SemanticArguments,
-        RecallReply,
-        Role.READER,
-        "Find facts by meaning, when you have a question and do not know the words that they were "
-        "stored in. Also gives facts one hop from the best matches.",
-        Hint.OPEN_WORLD,
-    ),
     Operation(
         "write",
         governed(write, gate.write_action, mutations.WriteReply),
