@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 from tests.support.faults import aws_error
+from tests.support.mcp import call_tool
 from tests.support.scenarios import episodes
 from tests.support.service import at_once, fact, literal, objects
 
@@ -44,6 +45,24 @@ def test_an_id_belongs_to_one_call_one_key_and_one_space(memory):
     # A call that failed has not used its id up.
     assert memory.refusal("unify", source="A", target="B", requestId="t") == "precondition_failed"
     assert memory.write(facts=OWNS, requestId="t")["noop"]
+
+
+def test_mcp_takes_the_id_from_the_header_too(memory):
+    def write(**arguments):
+        reply = call_tool(memory, "write", arguments, headers={"Idempotency-Key": "r"})
+        return reply["structuredContent"]
+
+    assert write(facts=OWNS) == memory.write(facts=OWNS, requestId="r")
+    assert write(facts=OWNS, requestId="s")["reason"] == "invalid_input"
+
+
+def test_a_retry_may_order_the_keys_of_an_object_otherwise(memory):
+    def remember(**metadata):
+        return memory.post("remember", content="Hello.", metadata=metadata, requestId="r")
+
+    first = remember(a=1, b={"x": 1, "y": 2})
+    assert remember(b={"y": 2, "x": 1}, a=1).json == first.json
+    assert (first.status, remember(a=2, b={"x": 1, "y": 2}).status) == (200, 409)
 
 
 def test_a_late_retry_undoes_nothing_even_if_the_call_was_a_noop(memory, clock):

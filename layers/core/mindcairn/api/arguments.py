@@ -1,5 +1,6 @@
 """From what a caller sent to a validated model, or to an error that names the field."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -28,6 +29,16 @@ def parse_json(body: bytes, limit: int) -> Any:
         if "recursion" in str(error):
             raise InvalidInput(_TOO_DEEP) from None
         raise InvalidInput(f"The body is not JSON in UTF-8: {error}.") from None
+
+
+def with_request_id(sent: Any, schema: Schema, headers: Mapping[str, str]) -> Any:
+    """A mutation's id may come as a header in place of an argument."""
+    header = headers.get("idempotency-key")
+    if not (header and isinstance(sent, dict) and "requestId" in schema["properties"]):
+        return sent
+    if sent.get("requestId") not in (None, header):
+        raise InvalidInput("requestId: it differs from the Idempotency-Key header. Send one.")
+    return {**sent, "requestId": header}
 
 
 def parse_arguments(model: type[A], schema: Schema, sent: Any) -> A:

@@ -12,13 +12,12 @@ from starlette.routing import Route
 
 from mindcairn import __version__
 from mindcairn.api import console, registry
-from mindcairn.api.arguments import parse_json
+from mindcairn.api.arguments import parse_json, with_request_id
 from mindcairn.api.gate import Gate
 from mindcairn.api.openapi import openapi_document
 from mindcairn.api.operation import Operation
 from mindcairn.api.web import Endpoint, guarded, json_response, web_app
 from mindcairn.domain.addresses import RESOURCE_METADATA
-from mindcairn.domain.errors import InvalidInput
 from mindcairn.services import observation
 
 
@@ -63,9 +62,4 @@ async def _sent(request: Request, operation: Operation[Any]) -> Any:
         in_path = {name: value for name, value in request.path_params.items() if name != "space"}
         return {**request.query_params, **in_path}
     sent = parse_json(await request.body(), operation.body_limit)
-    header = request.headers.get("idempotency-key")
-    if header and isinstance(sent, dict) and "requestId" in operation.schema["properties"]:
-        if sent.get("requestId") not in (None, header):
-            raise InvalidInput("requestId: it differs from the Idempotency-Key header. Send one.")
-        sent["requestId"] = header
-    return sent
+    return with_request_id(sent, operation.schema, request.headers)

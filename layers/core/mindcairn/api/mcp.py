@@ -16,7 +16,7 @@ from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from mindcairn import __version__
-from mindcairn.api.arguments import parse_json
+from mindcairn.api.arguments import parse_json, with_request_id
 from mindcairn.api.errors import as_known, status_of
 from mindcairn.api.gate import Gate
 from mindcairn.api.operation import Hint, Operation
@@ -58,6 +58,7 @@ class Visitor:
     gate: Gate
     principal: Principal
     pinned_space: str | None
+    headers: Mapping[str, str]
 
     @classmethod
     def of(cls, context: ServerRequestContext[Any]) -> "Visitor":
@@ -78,7 +79,7 @@ class Visitor:
     def call(self, tool: Operation[Any], sent: dict[str, Any]) -> Mapping[str, object]:
         # On a pinned endpoint `space` stays among the arguments, and is refused as unknown.
         space = self.space(None if self.pinned_space else sent.pop("space", None))
-        return self.serve(tool, space, sent)
+        return self.serve(tool, space, with_request_id(sent, tool.schema, self.headers))
 
     def serve(self, operation: Operation[Any], space: str, sent: Any) -> Mapping[str, object]:
         call = operation.admit(self.gate.app, self.principal, space)
@@ -130,7 +131,8 @@ class _Endpoint:
 
     def _visitor(self, request: Request) -> Visitor:
         principal, space = self._gate.identify(request), request.path_params.get("space")
-        return Visitor(self._gate, principal if space is None else _pinned(principal, space), space)
+        principal = principal if space is None else _pinned(principal, space)
+        return Visitor(self._gate, principal, space, request.headers)
 
 
 def _pinned(principal: Principal, space: str) -> Principal:

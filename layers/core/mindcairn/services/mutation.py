@@ -1,5 +1,6 @@
 """How every change is made: load, decide, commit as one transaction, and again on conflict."""
 
+import json
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -52,9 +53,9 @@ class Intent:
 
     @classmethod
     def of(cls, call: Call, tool: str, arguments: Mutation) -> "Intent":
-        sent = arguments.model_dump_json(
-            exclude={"request_id", "detail", "dry_run"}, exclude_unset=True
-        )
+        left_out = {"request_id", "detail", "dry_run"}
+        given = arguments.model_dump(mode="json", exclude=left_out, exclude_unset=True)
+        sent = json.dumps(given, sort_keys=True)  # A retry may order an object's keys otherwise.
         return cls(call.app, call.owner, call.principal.author, tool, arguments.request_id, sent)
 
     def part(self, number: int) -> "Intent":
