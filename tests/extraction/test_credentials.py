@@ -20,6 +20,10 @@ PEM_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         (f"{PEM_HEADER}\n{noise(64)}", "a private key"),
         (f"{PEM_HEADER}\\n{noise(64)}", "a private key"),
         (f"{PEM_HEADER}\nProc-Type: 4,ENCRYPTED\n\n{noise(64)}", "a private key"),
+        *(
+            (f"{PEM_HEADER}\n{prefix}{noise(64)}", "a private key")
+            for prefix in ("> ", "# ", "-", "web-1  | ", "2026-03-01T10:00:00Z ", '", "')
+        ),
         ("mck" + "_abcdefgh2345_" + noise(32) + "_north", "a Mindcairn key"),
         ("AI" + "za" + noise(35), "a Google API key"),
         ("Account" + "Key=" + noise(86) + "==", "an Azure key"),
@@ -34,6 +38,7 @@ PEM_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         (".".join(["ey" + "J" + noise(20), "ey" + "J" + noise(30), noise(43)]), "a JSON Web Token"),
         ("Authorization: Bear" + "er " + noise(40), "a bearer token"),
         ("postgres://app:" + noise(10) + "@db.internal/app", "a password in a URL"),
+        ("REDIS://app:" + noise(10) + "@cache:6379", "a password in a URL"),
         ("redis://:" + noise(10) + "@cache:6379", "a password in a URL"),
     ],
     ids=lambda value: value if value.startswith(("a ", "an ")) else "",
@@ -54,6 +59,8 @@ def test_the_kind_is_named(secret: str, kind: str) -> None:
         "risk-" + noise(40),
         "sk-learn-compatible-estimators-for-time-series",
         f"The file begins with {PEM_HEADER} and must stay secret.",
+        f"The file that begins with {PEM_HEADER} has the digest {'9fceb02d' * 8}.",
+        f"Not {PEM_HEADER} but:\n-----BEGIN PUBLIC KEY-----\n{noise(64)}",
         "-----BEGIN PUBLIC KEY-----\n" + noise(64),
         "Authorization: Bearer YOUR_ACCESS_TOKEN_GOES_RIGHT_HERE_1",
         "https://git.example.com:8443/@ana ssh://git@host/repo",

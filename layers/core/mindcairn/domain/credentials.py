@@ -6,10 +6,16 @@ from mindcairn.domain.patterns import on_first_use
 
 _URL_SAFE = r"[A-Za-z0-9_-]"
 
+KEY_OPENING = r"-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+# A quotation, a diff or a log puts anything before each line of a key. Hex alone is an id.
+KEY_LINE_AHEAD = (
+    r"(?s:(?!-----[A-Z]).){0,800}?(?<![A-Za-z0-9+/])(?![0-9a-f]{60})(?<secret>[A-Za-z0-9+/]{60,}+)"
+)
+
 # The group `secret` is the part that a placeholder would stand in for. Particular kinds come first.
 _SHAPES = {
     "a private key": (
-        r"-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+        rf"{KEY_OPENING}{KEY_LINE_AHEAD}|{KEY_OPENING}"
         r"(?:\s|\\[nr]|[\w-]{1,20}: [^\n\\]{1,80}+){0,40}+(?<secret>[A-Za-z0-9+/]{16,})"
         r"|AGE-SECRET-KEY-1(?<secret>[A-Z0-9]{58})"
     ),
@@ -41,7 +47,9 @@ _SHAPES = {
         rf"(?<![_-])eyJ{_URL_SAFE}{{8,}}+\.eyJ{_URL_SAFE}{{4,}}+\.(?<secret>{_URL_SAFE}{{16,}})"
     ),
     "a bearer token": r"(?i:bearer) (?=[\w.~+/-]{0,40}\d)(?<secret>[A-Za-z0-9_.~+/-]{32,})",
-    "a password in a URL": r"[a-z][a-z0-9+]{1,20}://[^\s:/@]{0,128}:(?<secret>[^\s/@]{1,256})@\w",
+    "a password in a URL": (
+        r"(?i:[a-z][a-z0-9+]{1,20})://[^\s:/@]{0,128}:(?<secret>[^\s/@]{1,256})@\w"
+    ),
 }
 PATTERNS = {kind: on_first_use(rf"(?<![A-Za-z0-9])(?:{shape})") for kind, shape in _SHAPES.items()}
 # Every shape has one or the other. Most text has neither, and need not wait for them to compile.

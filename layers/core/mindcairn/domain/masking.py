@@ -1,6 +1,6 @@
 """Making a log fit to keep. It is masked, not refused: nobody edits a log to send it again."""
 
-from mindcairn.domain.credentials import PATTERNS, PLACEHOLDER
+from mindcairn.domain.credentials import KEY_LINE_AHEAD, KEY_OPENING, PATTERNS, PLACEHOLDER
 from mindcairn.domain.patterns import on_first_use
 
 MASK = "[redacted]"
@@ -8,10 +8,12 @@ MASK = "[redacted]"
 _TERMINAL_CODE = on_first_use(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # A key is known by its first line, but all of it has to go, even if its last is cut off.
 _KEY_BLOCK = on_first_use(
-    r"(?<=-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----)"
-    r"(?:(?s:.){1,16000}?(?=-----END)|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{16,})+)"
+    rf"(?<={KEY_OPENING})(?:(?s:.){{1,16000}}?(?=-----END)"
+    rf"|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{{16,}}+|{KEY_LINE_AHEAD})++)"
 )
-_KEY_LINE = on_first_use(r"[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+(?=(?:\s|\\[nr])*$)")
+_KEY_LINE = on_first_use(  # The last may be short, and is followed by the prefix of the END line.
+    r"[A-Za-z0-9+/=]{16,}|[A-Za-z0-9+/=]+(?=(?:\s|\\[nr])*$|(?:\r?\n|\\[nr]).{1,200}$)"
+)
 
 
 def without_terminal_codes(text: str) -> str:
