@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from mindcairn.api.cursors import mark_of
 from mindcairn.domain.excerpts import PAGE_CHARACTERS, summarise
 from mindcairn.domain.masking import mask_credentials
 from mindcairn.domain.outputs import OUTPUT_BYTES
@@ -57,7 +58,8 @@ def test_find_is_plain_text_and_pages(memory):
     assert found == list(range(10, 5001, 10))
     assert [m["line"] for m in memory.read_output(id=id_, find="a.*b")["matches"]] == [5001] * 2
     assert len(memory.read_output(id=id_, find="0 of", lines="10-30")["matches"]) == 3
-    for bad in ({"lines": "0-3"}, {"lines": "9-3"}, {"lines": "6000"}, {"cursor": "9999999"}):
+    beyond = mark_of(memory.space, "read_output", "") + "9999999"
+    for bad in ({"lines": "0-3"}, {"lines": "9-3"}, {"lines": "6000"}, {"cursor": beyond}):
         assert memory.refusal("read_output", id=id_, **bad) == "invalid_input"
 
 
@@ -92,8 +94,10 @@ def test_credentials_are_masked_and_the_rest_is_kept(memory):
 
 
 @pytest.mark.parametrize("ending", ["Qk9EWQ==\n-----END RSA PRIVATE KEY-----\n", ""])
-def test_every_line_of_a_private_key_is_masked(ending):
+@pytest.mark.parametrize("prefix", ["", "> ", "web-1  | 2026-03-01T10:00:00Z "])
+def test_every_line_of_a_private_key_is_masked(ending, prefix):
     key = "-----BEGIN RSA " + "PRIVATE KEY-----\n" + ("Qk9EWQ12" * 8 + "\n") * 3 + ending
+    key = "".join(prefix + line for line in key.splitlines(keepends=True))
     text, count = mask_credentials(key + "all done\n")
     assert (count, text.count("\n")) == (1, key.count("\n") + 1)
     assert "Qk9EWQ" not in text

@@ -2,6 +2,7 @@
 
 import base64
 
+from mindcairn.api.cursors import mark_of
 from tests.support.service import fact, literal, objects
 
 
@@ -35,9 +36,32 @@ def test_pages_give_everything_once(memory):
         for limit in (1, size - 1):
             assert sorted(map(str, paged(memory, field, limit=limit, **selector))) == whole
         memory.settle()
-        for text in ("nonsense", "-1:", "0:" + "x" * 1100, "²:"):
-            cursor = base64.urlsafe_b64encode(text.encode()).decode()
+        mark = memory.recall(limit=1, **selector)["nextCursor"][: len(mark_of())]
+        for text in ("nonsense", "-1:", "0:" + "x" * 1100, "²:", ""):
+            cursor = mark + base64.urlsafe_b64encode(text.encode()).decode()
             assert memory.refusal("recall", cursor=cursor, **selector) == "invalid_input"
+
+
+def test_a_cursor_is_refused_by_every_listing_but_its_own(memory):
+    for space in (memory, memory.in_space("other")):
+        space.remember(notes=[{"content": f"{name} uses Redis."} for name in ("Orion", "Vega")])
+        space.write(facts=[fact("Shop", "sells", f"Item {n}") for n in range(2)])
+    memory.settle()
+    listings = [
+        (memory, "list", {"kind": "entity"}),
+        (memory.in_space("other"), "list", {"kind": "entity"}),
+        (memory, "list", {"kind": "note"}),
+        (memory, "recall", {"iris": ["Shop"]}),
+        (memory, "recall", {"history": "Shop"}),
+        *((memory, tool, {}) for tool in ("proposals", "audit", "export")),
+    ]
+    for own in listings:
+        space, tool, arguments = own
+        ask = getattr(space, tool)
+        cursor = ask(limit=1, **arguments)["nextCursor"]
+        assert ask(cursor=cursor, **arguments)["ok"]
+        for space, tool, arguments in (each for each in listings if each is not own):
+            assert space.refusal(tool, cursor=cursor, **arguments) == "invalid_input"
 
 
 def test_a_cursor_outlives_the_fact_that_it_stopped_at(memory):

@@ -160,7 +160,7 @@ def test_honest_history_verifies_sealed_or_not_and_page_by_page(memory, faults, 
         assert [page["valid"] for page in pages] == [None] * (len(pages) - 1) + [True], pages[-1]
         assert pages[-1]["checked"]["records"] > 80
         memory.settle()
-    assert memory.refusal("verify", cursor="x") == "invalid_input"
+    assert memory.refusal("verify", cursor=pages[0]["nextCursor"][:-5]) == "invalid_input"
     assert memory.refusal("verify", head="7") == "invalid_input"
 
 

@@ -6,6 +6,7 @@ from enum import Flag, auto
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from mindcairn.api import cursors
 from mindcairn.api.arguments import parse_arguments
 from mindcairn.api.schemas import Schema, plain_schema
 from mindcairn.domain import limits
@@ -61,4 +62,10 @@ class Operation(Generic[A]):
         return Call(app, principal, space or "")
 
     def answer(self, call: Call, sent: Any) -> Mapping[str, object]:
-        return self.run(call, parse_arguments(self.arguments, self.schema, sent))
+        arguments = parse_arguments(self.arguments, self.schema, sent)
+        if "cursor" not in self.schema["properties"]:
+            return self.run(call, arguments)
+        mark = cursors.mark_of(call.space, self.name, arguments.listing)
+        if cursor := getattr(arguments, "cursor", None):
+            arguments = arguments.model_copy(update={"cursor": cursors.unmarked(cursor, mark)})
+        return cursors.marked(self.run(call, arguments), mark)

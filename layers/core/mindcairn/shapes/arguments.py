@@ -28,6 +28,11 @@ class Model(BaseModel):
         alias_generator=to_camel, extra="forbid", strict=True, frozen=True, defer_build=True
     )
 
+    @property
+    def listing(self) -> str:
+        """Which of its operation's lists a cursor is for, where there are several."""
+        return ""
+
 
 def at_most_bytes(limit: int, what: str) -> AfterValidator:
     def check(text: str) -> str:

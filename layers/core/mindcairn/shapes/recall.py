@@ -70,6 +70,10 @@ class RecallArguments(Scoped):
             return "catalog"
         return next(mode for mode in _SELECTORS if getattr(self, mode) is not None)
 
+    @property
+    def listing(self) -> str:
+        return self.mode
+
     @field_validator("text", "around", "history", mode="before")
     @classmethod
     def _blank_is_absent(cls, value: Any) -> Any:

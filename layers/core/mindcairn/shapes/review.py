@@ -25,6 +25,10 @@ class ProposalsArguments(Scoped):
     limit: Limit = 20
     cursor: Cursor | None = None
 
+    @property
+    def listing(self) -> str:
+        return "open" if self.status == "pending" else self.status
+
 
 class DecisionInput(Model):
     id: RecordId

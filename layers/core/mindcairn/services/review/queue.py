@@ -23,11 +23,10 @@ _CONCISE = Presenter(is_detailed=False)
 
 def proposals(call: Call, arguments: ProposalsArguments) -> ProposalsReply:
     scope, least = call.scope(arguments), arguments.min_confidence
-    standing = Standing.OPEN if arguments.status == "pending" else Standing(arguments.status)
     reader = Reader.open(call.app, call.owner)
     page = listed(
         reader,
-        proposal_list(standing),
+        proposal_list(Standing(arguments.listing)),
         Proposal,
         limit=arguments.limit,
         cursor=arguments.cursor,
