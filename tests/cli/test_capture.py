@@ -111,6 +111,11 @@ def test_a_hook_sends_a_transcript_to_review_once(cli, memory, clock):
     assert cli("capture undated.txt --json").json == first
 
 
+def test_a_repeated_turn_is_counted(cli):
+    told = cli("capture", stdin="User: yes\nAssistant: Sure?\nUser: yes\n").out
+    assert "Captured 3 of 3 notes. 1 of them repeated an earlier note." in told
+
+
 def test_the_hook_in_the_docs_works_as_it_is_shown(cli, memory):
     page = (Path(__file__).parents[2] / "docs/agents.md").read_text(encoding="utf-8")
     [settings] = re.findall(r"(?s)```json\n(.*?)```", page)

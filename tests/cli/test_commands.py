@@ -307,3 +307,9 @@ def test_run_ends_as_a_shell_would_and_loses_nothing(cli, monkeypatch):
         "run --json --", *python(r"import os; os.write(2, b'a\xff' + b'-' * 99 + b'z')")
     ).json
     assert cli("read-output", stored["id"]).out == "a?---\n[92 bytes left out]\n----z\n"
+
+
+def test_each_bad_line_of_an_import_has_a_line_of_its_own(cli, tmp_path):
+    (tmp_path / "b.csv").write_text("subject,predicate,object\nA,b,Acme, Inc\nB,c\n")
+    _, second, third = cli("import b.csv", code=2).err.splitlines()
+    assert (second[:9], third[:9]) == ("  line 2:", "  line 3:")

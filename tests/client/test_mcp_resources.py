@@ -54,3 +54,10 @@ def test_no_argument_leads_out_of_a_pinned_space(memory):
     assert answer("list", kind="space")["items"] == [{"id": "ana", "role": "admin"}]
     assert read(memory, "mindcairn://spaces/ana/overview", **PINNED)["id"] == "ana"
     assert read(memory, "mindcairn://spaces/bo/overview", **PINNED)["data"]["reason"] == "forbidden"
+
+
+def test_a_space_that_is_no_id_never_means_the_default_one(memory):
+    for space in (5, 0, False, "", []):
+        reply = call_tool(memory, "remember", {"content": "Hi.", "space": space})
+        assert reply["structuredContent"]["reason"] == "invalid_input"
+        assert "default" not in reply["structuredContent"]["message"]

@@ -130,3 +130,8 @@ def test_prefetch_does_not_hold_up_a_turn_but_does_not_hide_a_bad_key(sdk, wire)
     assert [request.extensions["timeout"]["read"] for request in wire.requests] == [0.5]
     with pytest.raises(Unauthenticated):
         wire.client(key="wrong").prefetch("What does Orion use?")
+
+
+def test_none_is_not_remembered_as_a_word(memory):
+    fact = {"s": "Orion", "p": "hasPort", "o": literal(None)}
+    assert "a literal takes value" in memory.failure("write", facts=[fact])["message"]

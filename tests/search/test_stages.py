@@ -184,3 +184,9 @@ def test_the_router_names_the_intent_and_can_change_the_recipe(memory, text, int
     )
     assert plain["intent"] == routed["intent"] == intent
     assert plain["attestation"]["settingsDigest"] != routed["attestation"]["settingsDigest"]
+
+
+def test_an_unknown_stage_is_told_the_known_ones_once(memory):
+    message = memory.failure("search", text="tea", stages={"x": True})["message"]
+    assert message.startswith("stages.x: Input should be 'keyword', ")
+    assert message.count("stages") == message.count("'rerank'") == 1

@@ -41,7 +41,7 @@ class Cli:
     def refusal(self, *arguments):
         with pytest.raises(Exception, match=r".") as failure:
             self(*arguments)
-        return failure.value.message
+        return "\n".join([failure.value.message, *getattr(failure.value, "__notes__", ())])
 
     def sent(self, tool=""):
         return b"".join(r.content for r in self.requests if r.url.path.endswith(tool)).decode()

@@ -17,6 +17,7 @@ PROPOSAL = {"type": "proposal", "id": "p", "status": "open", "openedAt": "2024-0
     ("line", "cause"),
     [
         ({"type": "space"}, "type is one of"),
+        (PLAIN | {"weight": 2}, "weight: only a fact with changes takes it"),
         (PLAIN | {"secret": "x"}, "secret: no such field"),
         (PLAIN | {"s": "x" * 513}, "s.name: the limit on a name"),
         (PLAIN | {"p": "SUPERSEDES"}, "reserved"),

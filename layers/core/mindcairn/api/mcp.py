@@ -71,9 +71,11 @@ class Visitor:
         return any(role.includes(needed) for role in self.principal.grants.values())
 
     def space(self, named: object = None) -> str:
-        space = self.pinned_space or named or self.principal.default_space
+        space = self.pinned_space or (self.principal.default_space if named is None else named)
+        if space is None:
+            raise InvalidInput("space: name one. This key has no default space.")
         if not isinstance(space, str):
-            raise InvalidInput("space: name one, as a string. This key has no default space.")
+            raise InvalidInput("space: give its id as a string.")
         return space
 
     def call(self, tool: Operation[Any], sent: dict[str, Any]) -> Mapping[str, object]:

@@ -33,6 +33,7 @@ class Note:
 class Outcome:
     ids: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    repeats: int = 0
 
 
 @connected
@@ -63,6 +64,8 @@ def capture(
             session.memory, notes, {"conversation": name, "tags": tags, "scope": scope}, outcome
         )
         told = f"Captured {len(outcome.ids)} of {terminal.counted(len(notes), 'note')}."
+        if outcome.repeats:
+            told += f" {outcome.repeats:,} of them repeated an earlier note."
         reply = {"conversation": name, "notes": outcome.ids, "problems": outcome.problems}
         session.show(reply, lambda _: terminal.say(f"{told} Next: {session.suggestion('review')}"))
     for problem in outcome.problems:
@@ -135,7 +138,9 @@ def _send(memory: Mindcairn, batch: list[Note], shared: dict[str, Any], outcome:
             why = error.message[refused.end() :].split(", so nothing was stored")[0]
             outcome.problems.append(f"{batch.pop(int(refused[1])).place} is left out: {why}")
         else:
-            outcome.ids += [note["id"] for note in reply["notes"] if note["status"] != "erased"]
+            kept = [note for note in reply["notes"] if note["status"] != "erased"]
+            outcome.ids += [note["id"] for note in kept]
+            outcome.repeats += sum(note["deduplicated"] for note in kept)
             return
 
 

@@ -113,4 +113,6 @@ def main() -> None:
         app()
     except (MindcairnError, client.MindcairnError) as error:
         terminal.say(f"mindcairn: {error.message}", stderr=True)
+        for note in getattr(error, "__notes__", ()):
+            terminal.say(f"  {note}", stderr=True)
         sys.exit(_EXIT_CODES.get(error.reason, _TRY_AGAIN if error.retryable else 1))

@@ -25,7 +25,8 @@ def entity(name: str, *labels: str, aliases: Sequence[str] = ()) -> Entity:
 
 def literal(value: object) -> Entity:
     """A plain value, such as a port or a date, where a string would name an entity."""
-    return {"kind": "literal", "value": str(value)}
+    # None is left for the service to refuse, or the word "None" would be remembered.
+    return {"kind": "literal", "value": None if value is None else str(value)}
 
 
 class Fact(TypedDict, total=False):

@@ -291,6 +291,7 @@ _TYPES: dict[str, type[Line]] = {
     "fact": FactLine,
     "end": EndLine,
 }
+_HISTORY = {"id", "retiredAt", "weight", "supersedes", "contradicts", "sources"}
 
 
 def parse_line(sent: Any) -> Line:
@@ -298,6 +299,8 @@ def parse_line(sent: Any) -> Line:
         raise InvalidInput(f"give an object whose type is one of {', '.join(_TYPES)}.")
     fields = {name: value for name, value in sent.items() if name != "type"}
     is_plain = sent["type"] == "fact" and "changes" not in sent
+    if is_plain and (historic := sorted(_HISTORY.intersection(sent))):
+        raise InvalidInput(f"{historic[0]}: only a fact with changes takes it. Leave it out.")
     try:
         return (PlainFactLine if is_plain else _TYPES[sent["type"]]).model_validate(fields)
     except ValidationError as error:

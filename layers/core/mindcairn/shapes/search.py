@@ -21,7 +21,7 @@ class SearchArguments(NoteFilters):
     scoring_instant: Instant | None = Field(None, description="To replay an earlier search.")
     abstain: bool = Field(True, description="False gives the nearest results even if poor.")
     format: Literal["json", "markdown"] = "json"
-    stages: dict[Stage | Switch, bool] = Field({}, description="Leave out.")
+    stages: dict[Literal[Stage, Switch], bool] = Field({}, description="Leave out.")
 
 
 class RelateArguments(Scoped):

@@ -30,7 +30,10 @@ def check(entries: Iterable[Entry | Problem], space: Json | None) -> int:
             settings = Settings(refuse_secrets=False)
     if faults:
         more = [f"and {faults - len(shown):,} more"] if faults > len(shown) else []
-        raise InvalidInput("\n  ".join(["Nothing was imported. Mend these first:", *shown, *more]))
+        refusal = InvalidInput("Nothing was imported. Mend these first:")
+        for problem in [*shown, *more]:
+            refusal.add_note(problem)
+        raise refusal
     return count
 
 
