@@ -104,6 +104,15 @@ def test_every_line_of_a_private_key_is_masked(ending, prefix):
     assert text.endswith("all done\n")
 
 
+def test_a_key_that_is_cut_off_does_not_borrow_the_end_of_the_next():
+    cut_off = "-----BEGIN RSA " + "PRIVATE KEY-----\n" + "Qk9EWQ12" * 8 + "\n"
+    between = "raised ConnectionResetError, trying again\n"
+    text, count = mask_credentials(cut_off + between + cut_off + "-----END RSA PRIVATE KEY-----")
+    assert count == 2
+    assert "Qk9EWQ" not in text
+    assert between in text
+
+
 def test_what_only_sounds_like_an_error_is_not_counted():
     quiet = ["0 errors", "failures: 0", "no error", "compiling errors.py", "src/error/a.c"]
     loud = ["FAILED test_a", "npm ERR! 404", "KeyError: 'a'", "error[E0308]: types", "构建失败"]

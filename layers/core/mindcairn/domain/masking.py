@@ -8,7 +8,7 @@ MASK = "[redacted]"
 _TERMINAL_CODE = on_first_use(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # A key is known by its first line, but all of it has to go, even if its last is cut off.
 _KEY_BLOCK = on_first_use(
-    rf"(?<={KEY_OPENING})(?:(?s:.){{1,16000}}?(?=-----END)"
+    rf"(?<={KEY_OPENING})(?:(?s:(?!-----BEGIN).){{1,16000}}?(?=-----END)"
     rf"|(?:(?:\s|\\[nr])*+[A-Za-z0-9+/=]{{16,}}+|{KEY_LINE_AHEAD})++)"
 )
 _KEY_LINE = on_first_use(  # The last may be short, and is followed by the prefix of the END line.
