@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
 
 from mindcairn.domain import limits, names, vocabulary
 from mindcairn.domain.access import Author
@@ -291,7 +292,7 @@ _TYPES: dict[str, type[Line]] = {
     "fact": FactLine,
     "end": EndLine,
 }
-_HISTORY = {"id", "retiredAt", "weight", "supersedes", "contradicts", "sources"}
+_HISTORY = {to_camel(name) for name in FactLine.model_fields.keys() - PlainFactLine.model_fields}
 
 
 def parse_line(sent: Any) -> Line:
