@@ -3,6 +3,7 @@
 Layers are sets, and the empty set is global. A scope is a set too, or None if it was left out.
 """
 
+import pickle
 from dataclasses import dataclass, field
 
 GLOBAL = frozenset()
@@ -45,8 +46,15 @@ class Note:
     content: str
     layers: frozenset
     is_forgotten: bool = False
-    has_expired: bool = False
+    is_gone: bool = False
+    """Expired or erased."""
     metadata: dict = field(default_factory=dict)
+    conversation: str | None = None
+    said_at: str | None = None
+
+    @property
+    def is_live(self):
+        return not (self.is_forgotten or self.is_gone)
 
 
 @dataclass
@@ -83,6 +91,9 @@ class Space:
     history: set = field(default_factory=set)
     """The two ends of every fact that there has been, undone ones too."""
 
+    def copy(self):
+        return pickle.loads(pickle.dumps(self))  # As `deepcopy`, in a fifth of the time.
+
     def resolve(self, name):
         return self.aliases.get(name, name)
 
@@ -99,6 +110,19 @@ class Space:
 
     def touching(self, name, scope=None):
         return [fact for fact in self.visible(scope) if self.resolve(name) in (fact.s, fact.o)]
+
+    def served(self, scope=None):
+        return {id_: note for id_, note in self.notes.items() if note.is_live and sees(scope, note)}
+
+    def homes(self, scope=None):
+        """The notes that say where the user lives, in the order in which that was said."""
+        said = [each for each in self.served(scope).items() if each[1].content.startswith("I live")]
+        return dict(sorted(said, key=lambda each: each[1].said_at))
+
+    def former_homes(self, scope=None):
+        homes = self.homes(scope)
+        present = homes and [*homes.values()][-1].content
+        return {id_ for id_, note in homes.items() if note.content != present}
 
     def write(self, facts, scope=None):
         before = self._summary()
@@ -175,21 +199,28 @@ class Space:
                 self.facts.remove(fact)
         return Outcome(True)
 
-    def remember(self, ids, texts, scope=None, **_):
+    def remember(self, ids, texts, scope=None, conversation=None, occurredAt=None, **_):  # noqa: N803
         assert len(ids) == len(texts), f"{texts} were new, and {len(ids)} notes were stored."
-        self.notes |= {
-            id_: Note(text, scope or GLOBAL) for id_, text in zip(ids, texts, strict=True)
-        }
+        said = [id_ for id_, note in self.notes.items() if note.conversation == conversation]
+        if ids[0] in self.notes:  # Only the same words, with nothing said in between, are folded.
+            earlier = self.notes[ids[0]]
+            is_resent = ids == said[-1:] and [earlier.content] == texts and earlier.is_live
+            assert is_resent, f"Promise 10: {texts} was folded into {earlier}."
+            return Outcome(False)
+        for id_, text in zip(ids, texts, strict=True):
+            self.notes[id_] = Note(
+                text, scope or GLOBAL, conversation=conversation, said_at=occurredAt
+            )
         return Outcome(True)
 
     def update_note(self, id, content, metadata):
-        if self.notes[id].has_expired or self.notes[id].is_forgotten:
-            raise Refused("not_found" if self.notes[id].has_expired else "precondition_failed")
+        if not self.notes[id].is_live:
+            raise Refused("not_found" if self.notes[id].is_gone else "precondition_failed")
         self.notes[id].content, self.notes[id].metadata = content, metadata
         return Outcome(True)
 
     def forget(self, id):
-        if self.notes[id].has_expired:
+        if self.notes[id].is_gone:
             raise Refused("not_found")
         was_forgotten, self.notes[id].is_forgotten = self.notes[id].is_forgotten, True
         return Outcome(not was_forgotten)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count, permutations
 
 from mindcairn.domain.errors import MindcairnError
-from tests.reliability.model import UNSPECIFIED, Refused, Space, object_of, sees
+from tests.reliability.mem0_witness import AUTHOR, Mem0Witness
+from tests.reliability.model import UNSPECIFIED, Refused, Space, object_of
 
 NAMES = ["Orion", "Kafka", "Redis", "Vega", "Lyra"]
 _PATIENCE = 20
@@ -29,13 +29,14 @@ class Witness:
         """Of every fact that there has been, oldest first."""
         self.acknowledged = []
         self.chat = []
+        self.mem0 = Mem0Witness(self)
         self._proposals = {}
         self._numbers = count()
         self._erased_at = -1
         """Calls up to this one may have lost some of their outcome to an erasure."""
 
     def ask(self, tool, **arguments):
-        return self._insist(lambda: self.memory.post(tool, **arguments))
+        return self.insist(lambda: self.memory.post(tool, **arguments))
 
     def do(self, tool, **arguments):
         call = self._send(Call(tool, arguments))
@@ -61,7 +62,7 @@ class Witness:
         raise AssertionError(f"No order explains {slow} and {fast}: {objections}")
 
     def do_and_undo(self, call):
-        before = deepcopy(self.model)
+        before = self.model.copy()
         episode = self.do(call.tool, **call.arguments).get("episode")
         if not episode:
             return
@@ -70,7 +71,7 @@ class Witness:
         self.model.undo(before, call.tool)
         # What is restored has a new handle.
         facts = {fact.identity: fact for fact in self.model.visible()}
-        for lookup in self._read("recall", None, iris=NAMES)["lookups"]:
+        for lookup in self.read("recall", iris=NAMES)["lookups"]:
             for view in lookup["facts"]:
                 fact, handle = facts.get(_identity(view)), view["target"]["iri"]
                 if fact and handle not in self.handles:
@@ -90,20 +91,25 @@ class Witness:
         self.check_lookups()
         self.converge(clock)
 
+    def note_erasure(self):
+        self._erased_at = len(self.acknowledged) - 1
+
     def open_proposals(self):
+        """Those about the model's facts: it does not know what accepting a new home retires."""
         proposals = self.ask("proposals", limit=100)["proposals"]
         for proposal in proposals:
             if note := proposal["evidence"]["note"]:
                 assert (proposal["evidence"]["quote"] or "") in self.model.notes[note].content
             self._proposals[proposal["id"]] = proposal
-        return sorted(proposals, key=lambda proposal: proposal["openedAt"])
+        known = (each for each in proposals if each["facts"][0]["p"] != "livesIn")
+        return sorted(known, key=lambda proposal: proposal["openedAt"])
 
     def converge(self, clock):
         """Lets background work run, and the sweep find what was dropped, until nothing is left."""
         path = f"/v1/spaces/{self.memory.space}"
         for _ in range(_PATIENCE):
             self.memory.settle()
-            if not self._insist(lambda: self.memory.send("GET", path)).get("pending"):
+            if not self.insist(lambda: self.memory.send("GET", path)).get("pending"):
                 return
             clock.advance(seconds=1200)
             with suppress(MindcairnError):  # The schedule comes round again.
@@ -111,7 +117,7 @@ class Witness:
         raise AssertionError("Background work never ends.")
 
     def check_lookups(self, scope=None):
-        reply = self._read("recall", scope, iris=NAMES)
+        reply = self.read("recall", scope, iris=NAMES)
         for name, lookup in zip(NAMES, reply["lookups"], strict=True):
             entity, node = self.model.entity(name, scope), lookup.get("node")
             expected = entity and (self.model.resolve(name), sorted(entity.layers), entity.weight)
@@ -120,7 +126,7 @@ class Witness:
             _compare("A lookup", lookup["facts"], self.model.touching(name, scope))
 
     def check_text(self, predicate, scope=None):
-        reply = self._read("recall", scope, text=predicate)
+        reply = self.read("recall", scope, text=predicate)
         expected = [fact for fact in self.model.visible(scope) if fact.p == predicate]
         if "index_lag" in reply.get("degraded", ()):
             found = {view["target"]["iri"] for view in reply["facts"]}
@@ -128,18 +134,14 @@ class Witness:
         _compare("Text recall", reply["facts"], expected)
 
     def check_note(self, id_, scope=None):
-        """A note's last word is its own, so a search for it finds that note first or not at all."""
-        note = self.model.notes[id_]
+        """A search for its last word finds it, and nothing that the model would not serve."""
+        note, served = self.model.notes[id_], self.model.served(scope)
         word, metadata = note.content.split()[-1], note.metadata or None
-        reply = self._read("search", scope, text=word, kinds=["note"], metadata=metadata)
+        reply = self.read("search", scope, text=word, kinds=["note"], metadata=metadata)
         found = {each["id"]: each["text"] for each in reply["results"]}
-        served = {
-            id_: each.content
-            for id_, each in self.model.notes.items()
-            if sees(scope, each) and not (each.is_forgotten or each.has_expired)
-        }
         for each, text in found.items():
-            assert text in served.get(each, ""), "Search served a note that is gone or hidden."
+            is_served = each in served and text in served[each].content
+            assert is_served, "Search served a note that is gone or hidden."
         if id_ in served and "index_lag" not in reply.get("degraded", ()):
             assert id_ in found, f"Search lost the note {note}."
 
@@ -152,25 +154,32 @@ class Witness:
         tools = {call.tool for call in self.acknowledged}
         audited = [
             episode["id"]
-            for episode in self._pages("audit", "episodes")
-            if (episode["tool"] in tools and episode["author"] not in ("erasure", "retention"))
+            for episode in self.pages("audit", "episodes")
+            if (
+                episode["tool"] in tools
+                and episode["author"] not in ("erasure", "retention", AUTHOR)
+            )
             or episode["id"] in told
         ]
         assert Counter(audited) == Counter(told), "The audit differs from what was acknowledged."
+        stored = str(self.memory.items())
+        kept = [n for n in self.model.notes.values() if n.is_gone and n.content in stored]
+        assert not kept, f"The table still holds {kept}."
 
-    def _pages(self, tool, name):
-        page = {"nextCursor": None}
+    def pages(self, tool, name, cursor=None):
+        page = {"nextCursor": cursor}
         while "nextCursor" in page:
             page = self.ask(tool, limit=100, cursor=page["nextCursor"])
             yield from page[name]
 
-    def _read(self, tool, scope, **arguments):
+    def read(self, tool, scope=None, **arguments):
+        arguments |= {} if tool == "context" else {"limit": 100}
         scope = None if scope is None else sorted(scope)
-        reply = self.ask(tool, scope=scope, detail="detailed", limit=100, **arguments)
+        reply = self.ask(tool, scope=scope, detail="detailed", **arguments)
         assert reply["ok"], reply
         return reply
 
-    def _insist(self, send):
+    def insist(self, send):
         for _ in range(_PATIENCE):
             response = send()
             reply = response.json
@@ -191,7 +200,7 @@ class Witness:
     def _after(self, call):
         """The model with the call applied. The reply must be the one that the model gives."""
         tool, arguments, reply = self._in_model_terms(call)
-        model = deepcopy(self.model)
+        model = self.model.copy()
         if tool is None:
             return model
         try:

@@ -86,6 +86,17 @@ class DownEmbedder(FixedEmbedder):
         raise ProviderFailure("The embedding provider answered 503.")
 
 
+class DownProvider(DownEmbedder):
+    """Stands for the embedder and the extractor."""
+
+    def embed_documents(self, texts, *, timeout):
+        self.seen += texts
+        return super().embed_documents(texts, timeout=timeout)
+
+    def extract(self, utterance, _):
+        return self.embed_documents([utterance.text], timeout=0)
+
+
 class DownIndex:
     def __getattr__(self, _):
         def fail(*_, **__):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mindcairn.adapters import aws
 from mindcairn.adapters.bedrock.embeddings import BedrockEmbedder
@@ -17,6 +18,9 @@ from mindcairn.config import Config
 from mindcairn.domain.instants import DAY
 from mindcairn.engine.app import App
 from mindcairn.engine.ports import Embedder, Extractor, Reranker, SearchIndex
+
+if TYPE_CHECKING:
+    from types_boto3_dynamodb import DynamoDBClient
 
 _NO_PROFILE = (
     "Bedrock has no inference profile that keeps text in this region's geography, so facts are "
@@ -39,13 +43,17 @@ def bedrock() -> Bedrock:
     return Bedrock()
 
 
+@cache
+def dynamodb() -> "DynamoDBClient":
+    return aws.session().client("dynamodb", config=aws.CLIENT_CONFIG)
+
+
 def build(config: Config) -> App:
-    dynamodb = aws.session().client("dynamodb", config=aws.CLIENT_CONFIG)
     extractor = _extractor(config)
     lacks_profile = config.bedrock_extraction_model and not extractor
     return App(
-        store=DynamoStore(dynamodb, config.table),
-        removal_log=DynamoStore(dynamodb, config.removal_log) if config.removal_log else None,
+        store=DynamoStore(dynamodb(), config.table),
+        removal_log=DynamoStore(dynamodb(), config.removal_log) if config.removal_log else None,
         index=_index(config),
         queue=SqsQueue(
             lambda: aws.session().client("sqs", config=aws.CLIENT_CONFIG), config.queue_url

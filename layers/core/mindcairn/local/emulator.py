@@ -6,9 +6,11 @@ import sqlite3
 import threading
 from collections import deque
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from botocore.awsrequest import AWSResponse
 from moto.core.exceptions import JsonRESTError
 from moto.core.models import DEFAULT_ACCOUNT_ID
 from moto.core.request import Request
@@ -28,7 +30,9 @@ REGION = "us-east-1"
 
 Reply = tuple[int, bytes]
 
+_OK = AWSResponse("", 200, {}, None)
 _TARGETS = {"dynamodb": "DynamoDB_20120810", "sqs": "AmazonSQS"}
+_method_name = lru_cache(camelcase_to_underscores)
 _TABLE_PROPERTIES = (
     "AttributeDefinitions",
     "BillingMode",
@@ -86,6 +90,16 @@ class Emulator:
             self.activity.set()
         return status, reply
 
+    def attach(self, client: Any) -> None:
+        """Answers a boto3 client of this process directly: signing and HTTP cost more than moto."""
+
+        def answer(params: dict[str, Any], **_: Any) -> tuple[AWSResponse, Any] | None:
+            status, reply = self.handle(params["headers"]["X-Amz-Target"], params["body"])
+            # A refused call changed nothing. It goes on over HTTP, so that boto3 reads the error.
+            return (_OK, json.loads(reply)) if status == 200 else None
+
+        client.meta.events.register_last("before-call", answer)
+
     def sqs(self, action: str, **parameters: Any) -> Any:
         return _parsed(self.handle(f"{_TARGETS['sqs']}.{action}", json.dumps(parameters).encode()))
 
@@ -133,10 +147,14 @@ def _call_dynamodb(action: str, body: bytes) -> Reply:
     handler.current_account, handler.region = DEFAULT_ACCOUNT_ID, REGION
     handler.body = handler.params = json.loads(body)
     try:
-        answer = getattr(handler, camelcase_to_underscores(action))()
+        answer = getattr(handler, _method_name(action))()
     except JsonRESTError as error:
         return error.code or 400, str(error.description).encode()
-    return 200, json.dumps(answer.result or {}, default=datetime.timestamp).encode()
+    return 200, json.dumps(answer.result or {}, default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    return value.timestamp() if isinstance(value, datetime) else value.to_json()
 
 
 def _call_sqs(target: str, body: bytes) -> Reply:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from itertools import count, islice
 from typing import Any
 
+from moto.dynamodb import responses
 from moto.dynamodb.models.dynamo_type import DynamoType, Item
 from moto.dynamodb.models.table import Table
 from sortedcontainers import SortedSet
@@ -36,6 +37,8 @@ class PatchedTable:
 
         for model in (Item, Table):  # moto would keep every one that is ever made.
             model.instances_tracked = deque(maxlen=0)  # type: ignore[union-attr]
+        # moto would copy each reply once more before it is serialised.
+        responses.dynamo_to_dict = lambda obj: obj  # type: ignore[attr-defined]
         self._table.__deepcopy__ = lambda _: table
         self._table.stream_shard = self  # Its `add` hears of every change.
         self._table.query = self._query

@@ -56,6 +56,8 @@ class LocalStack:
         point_at_emulator(self.mock_server.url, self.mock_server.password, variables)
         wiring.config.cache_clear()
         wiring.app.cache_clear()
+        wiring.dynamodb.cache_clear()
+        self.emulator.attach(wiring.dynamodb())
         self.app = wiring.app()
         keep_log_marked(self.app)
         keep_index_current(self.app)

@@ -1,0 +1,60 @@
+"""Gives each history a table and an index with nothing else in them, and makes its calls cheap."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from mindcairn.adapters.embedded_index.index import EmbeddedIndex
+from mindcairn.engine import concurrency
+from mindcairn.indexing import reindex
+from mindcairn.indexing.freshness import read_state, unfinished_rebuild
+
+
+class Sandbox:
+    def __init__(self, service, clock, faults, monkeypatch):
+        self.service, self.clock, self.faults = service, clock, faults
+        self.stranger = service.tenant(f"s{clock()}")
+        self._patch = monkeypatch.setattr
+        app, emulator = service.app, service.stack.emulator
+        app.embedder = None
+        # Time goes to the service's own code: not to threads, the disk or boto3's serialiser.
+        self._patch(concurrency, "_side_by_side", lambda function, items: [*map(function, items)])
+        self._patch(emulator._journal, "record", lambda _: None)
+        self._patch(app.store._client, "_make_api_call", _direct(app.store._client, emulator))
+
+    def begin(self, tenant):
+        self.service.app.index = EmbeddedIndex(Path(":memory:"))
+        self._patch(reindex, "TENANTS", replace(reindex.TENANTS, prefix=tenant))
+        return self.service.tenant(tenant)
+
+    def end(self, memory):
+        self.service.settle()
+        for key in memory.items():
+            self.service.stack.emulator.table._set(key, None)
+        self.service.app.index.close()
+
+    def is_rebuilding(self):
+        return unfinished_rebuild(self.service.app, read_state(self.service.app)) is not None
+
+
+def _direct(client, emulator):
+    through_boto3 = client._make_api_call
+
+    def call(operation, request):
+        if operation != "TransactWriteItems":  # A race needs its hook.
+            body = json.dumps(request).encode()
+            status, reply = emulator.handle(f"DynamoDB_20120810.{operation}", body)
+            if status == 200:
+                return json.loads(reply)
+        return through_boto3(operation, request)
+
+    return call
+
+
+def with_deep_stack(function):
+    """CPython maps and unmaps memory whenever a call crosses a 16 KB chunk of its frame stack.
+
+    That takes a fifth of a run. A frame of just over 1 MB gets a chunk of 2 MB, where the rest fit.
+    """
+    function.__code__ = function.__code__.replace(co_stacksize=2**17)
+    return function()
