@@ -13,6 +13,8 @@ LANGUAGES = {"sh": "sh", "bash": "sh", "shell": "sh", "python": "python", "py": 
 USUAL_URL = re.compile(r"http://(?:127\.0\.0\.1|localhost):8765")
 
 _NEEDS = re.compile(r"<!-- needs: (\S.*?) -->\s*")
+_OUTPUT = "<!-- output -->"
+_VARYING = re.compile(r"\d{4}-\d\d-\d\d|(?<=mem:note/)\w+")
 
 
 @dataclass(frozen=True)
@@ -22,14 +24,22 @@ class Sample:
     code: str
     needs: str | None
     """Why it is not run, from a comment just above it: `<!-- needs: aws -->`."""
+    output: str | None
+    """What it prints, from a block just below it that is marked `<!-- output -->`."""
 
 
 def samples_in(markdown):
-    tokens = MarkdownIt().parse(markdown)
-    for before, token in zip([None, *tokens], tokens, strict=False):
+    tokens = [None, *MarkdownIt().parse(markdown), None, None]
+    for before, token, after, shown in zip(*(tokens[n:] for n in range(4)), strict=False):
         if token.type == "fence" and (language := LANGUAGES.get(token.info.partition(" ")[0])):
             mark = before and before.type == "html_block" and _NEEDS.fullmatch(before.content)
-            yield Sample(token.map[0] + 1, language, token.content, mark[1] if mark else None)
+            output = shown.content if after and after.content.strip() == _OUTPUT else None
+            needs = mark[1] if mark else None
+            yield Sample(token.map[0] + 1, language, token.content, needs, output)
+
+
+def without_dates_and_ids(output):
+    return _VARYING.sub("*", output).strip()
 
 
 class Reader:

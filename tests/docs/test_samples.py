@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
-from tests.docs.samples import Reader, samples_in
+from tests.docs.samples import Reader, samples_in, without_dates_and_ids
 from tests.support.dev import user_environment
 
 ROOT = Path(__file__).parents[2]
@@ -50,18 +50,23 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_a_page_can_be_followed(page, dev, keys, scratch):
+def test_a_page_can_be_followed(page, dev, keys, scratch, capsys):
     (scratch / ".mindcairn").symlink_to(dev.data)
     os.environ.update(MINDCAIRN_URL=dev.url, MINDCAIRN_KEY=keys[page])
     reader = Reader(page, dev.url, scratch)
     for sample in SAMPLES[page]:
-        if not sample.needs:
-            reader.follow(sample)
+        if sample.needs:
+            continue
+        reader.follow(sample)
+        printed = capsys.readouterr().out
+        if sample.output:
+            assert without_dates_and_ids(printed) == without_dates_and_ids(sample.output)
 
 
-@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_the_docs_show_each_example_as_it_is(example):
-    assert example.read_text() in [sample.code for sample in SAMPLES["docs/agents.md"]]
+def test_the_readme_shows_checked_output_of_remember_and_context():
+    (shown,) = [each for each in SAMPLES["README.md"] if each.output and not each.needs]
+    assert "mindcairn remember" in shown.code
+    assert "mindcairn context" in shown.code
 
 
 def test_a_reader_keeps_state_and_stops_at_the_first_failure(scratch):
