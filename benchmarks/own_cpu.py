@@ -8,19 +8,15 @@ model answer is recorded. The second time, which is timed, those answers are pla
 
 import argparse
 import cProfile
-import json
-import tempfile
 import time
-from collections.abc import Callable
-from contextlib import closing, nullcontext
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from itertools import product
 from typing import Any
 
+from benchmarks.in_process import InProcess, in_process
 from benchmarks.workload import Timing, Workload
 from mindcairn.domain.limits import NOTES
-from mindcairn.features.admin.tenants import create_tenant
-from mindcairn.local.embedding_model import EmbeddingModel
-from mindcairn.local.stack import LocalStack
 
 _RECORDS = 1000
 _REQUESTS = 200
@@ -39,7 +35,7 @@ class Tape:
             setattr(table, name, lambda **_: {})
         # Within a request this tells the searches apart, and costs less than hashing a vector.
         app.index.search = self._recorded(
-            app.index.search, lambda _, queries, *__: tuple(each.limit for each in queries)
+            app.index.search, lambda _, queries, *__: tuple((q.limit, q.filter) for q in queries)
         )
         embedder = app.embedder
         embedder.embed_documents = self._recorded(
@@ -61,58 +57,46 @@ class Tape:
 
 def main() -> None:
     work = Workload()
-    calls: dict[str, tuple[str, Callable[[], object]]] = {
-        "write": ("facts/write", lambda: {"facts": [work.fact()]}),
-        "search facts": ("facts/search", lambda: {"text": f"who owns {work.fact()['o']}"}),
-        "search notes": ("notes/search", lambda: {"text": work.question()}),
-        "search turns": ("turns/search", lambda: {"text": work.question()}),
+    asks: dict[str, Callable[[], str]] = {
+        "facts": lambda: f"who owns {work.fact()['o']}",
+        "notes": work.question,
+        "turns": work.question,
     }
     parser = argparse.ArgumentParser(description="Time Mindcairn's own code.")
-    parser.add_argument("--profile", choices=calls)
-    profiled = parser.parse_args().profile
-    model = EmbeddingModel.cached() or EmbeddingModel.download()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        closing(LocalStack(Path(folder), model=model)) as stack,
-    ):
-        post = _poster(stack)
-        _fill(stack, post, work)
-        tape, profile = Tape(stack.app), cProfile.Profile()
-        print("| Call | p50, ms | p95, ms |\n|---|---|---|")
-        for name, (path, make) in calls.items():
-            seconds = []
-            for body in (make() for _ in range(_REQUESTS)):
+    parser.add_argument("--profile", metavar="CALL", help="such as 'search turns'")
+    profiled, profile = parser.parse_args().profile, cProfile.Profile()
+    with in_process() as stack:
+        _fill(stack, work)
+        tape = Tape(stack.app)
+
+        def report(tool: str, space: str, bodies: Iterable[dict[str, Any]]) -> None:
+            name, seconds = f"{tool} {space}", []
+            for body in bodies if profiled in (None, name) else ():
                 tape.rewind()
-                post(path, body)
+                stack.call(space, tool, **body)
                 began = time.process_time()
-                with profile if name == profiled else nullcontext():
-                    post(path, body)
+                with profile if profiled else nullcontext():
+                    stack.call(space, tool, **body)
                 seconds.append(time.process_time() - began)
-            print("| {} | {:.1f} | {:.1f} |".format(name, *Timing.of(seconds)))
-        if profiled:
-            profile.print_stats("tottime")
+            if seconds:
+                print("| {} | {:.1f} | {:.1f} |".format(name, *Timing.of(seconds)))
+
+        print("| Call | p50, ms | p95, ms |\n|---|---|---|")
+        report("write", "facts", ({"facts": [work.fact()]} for _ in range(_REQUESTS)))
+        for tool, (space, ask) in product(("search", "context"), asks.items()):
+            report(tool, space, ({"text": ask()} for _ in range(_REQUESTS)))
+    if profiled:
+        profile.print_stats("cumtime")
 
 
-def _poster(stack: LocalStack) -> Callable[[str, object], None]:
-    headers = {"Authorization": f"Bearer {create_tenant(stack.app, 'timed')}"}
-
-    def post(path: str, body: object) -> None:
-        url = f"http://127.0.0.1/v1/spaces/{path}"
-        reply = stack.gateway.send("POST", url, headers, json.dumps(body).encode())
-        if reply.status != 200 or b'"degraded"' in reply.body:
-            raise RuntimeError(f"{path} answered {reply.body.decode()}")
-
-    return post
-
-
-def _fill(stack: LocalStack, post: Callable[[str, object], None], work: Workload) -> None:
+def _fill(stack: InProcess, work: Workload) -> None:
     for _ in range(_RECORDS // NOTES):
         turns = [work.note() for _ in range(NOTES)]
-        post("turns/remember", {"notes": turns})
-        post("notes/remember", {"notes": [{"content": each["content"]} for each in turns]})
+        stack.call("turns", "remember", notes=turns)
+        stack.call("notes", "remember", notes=[{"content": each["content"]} for each in turns])
     for _ in range(_RECORDS // _FACTS_PER_WRITE):
-        post("facts/write", {"facts": [work.fact() for _ in range(_FACTS_PER_WRITE)]})
-    while stack.event_sources.poll_stream():
+        stack.call("facts", "write", facts=[work.fact() for _ in range(_FACTS_PER_WRITE)])
+    while stack.stack.event_sources.poll_stream():
         pass
 
 

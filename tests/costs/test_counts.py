@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support.meter import Meter
+from benchmarks.meter import Meter
 from tests.support.service import fact, literal
 
 LARGE_ENTITY = int(os.environ.get("MINDCAIRN_TEST_FACTS", "200"))
@@ -12,7 +12,7 @@ CITIES = ("Berlin", "Munich", "Graz")
 
 
 @pytest.fixture
-def meter(memory, monkeypatch):
+def meter(memory):
     memory.write(facts=[fact("Orion", "uses", f"Tool {name}") for name in "abcdefghijkl"])
     memory.write(facts=[fact(f"Tool {name}", "ownedBy", f"Team {name}") for name in "abcdefghijkl"])
     turns = [{"content": f"Pallet {n} went to the depot.", "speaker": "Ana"} for n in range(15)]
@@ -21,7 +21,7 @@ def meter(memory, monkeypatch):
     memory.remember(notes=[{"content": f"I live in {city}.", "role": "user"} for city in CITIES])
     memory.settle()
     memory.context(text="A container's first call measures the model and checks the index.")
-    with Meter(memory.service.app).installed(monkeypatch) as meter:
+    with Meter(memory.service.app).installed() as meter:
         yield meter
 
 

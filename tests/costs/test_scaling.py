@@ -8,6 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from benchmarks.meter import Meter
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.extraction import fields, rules, stance
 from mindcairn.domain.extraction.claims import Utterance
@@ -16,7 +17,6 @@ from mindcairn.domain.persona import relationships
 from mindcairn.domain.scan import contradictions
 from mindcairn.engine import fact_loading
 from mindcairn.features.integrity import scan
-from tests.support.meter import Meter
 from tests.support.service import fact
 
 
@@ -90,7 +90,7 @@ def test_a_scan_does_not_wait_for_each_entity_in_turn(memory, monkeypatch, label
     subjects = [{"name": f"Thing {n}", "labels": [label]} for n in range(40)]
     write(memory, [fact(each, "hasStatus", "Open") for each in subjects])
     queries = spy(monkeypatch, memory.service.app.store, "query")
-    with Meter(memory.service.app).installed(monkeypatch) as meter:
+    with Meter(memory.service.app).installed() as meter:
         assert memory.scan()["status"] == "processed"
     assert meter.round_trips <= 25
     assert queries.call_count <= 40 * (4 if label == "Task" else 2) + 15

@@ -119,5 +119,7 @@ FACT_TOOLS = [tool for tool in _MAKERS if tool not in ("remember", "update_note"
 
 @st.composite
 def calls(draw, witness, tools):
-    tool = draw(st.sampled_from(tools)) if witness.model.facts else "write"
+    tool = draw(st.sampled_from(tools))
+    if tool in FACT_TOOLS and not witness.model.facts:
+        tool = "write"
     return Call(tool, _MAKERS[tool](draw, witness))

@@ -134,7 +134,7 @@ class History(RuleBasedStateMachine):
         else:
             witness.do(call.tool, **call.arguments)
         witness.open_proposals()
-        witness.check_note(call.arguments.get("id") or one_of(draw, witness.model.notes))
+        witness.check_note(call.arguments["id"])
 
     def _chat(self, draw, witness):
         witness.chat += ({"role": role, "content": ticket()} for role in ("user", "assistant"))

@@ -90,5 +90,4 @@ def fold_whatever_is_alike(patch):
 def test_it_fails_if_a_promise_is_broken(sandbox, monkeypatch, sabotage, promise):
     sabotage(monkeypatch.setattr)
     with pytest.raises(AssertionError, match=f"Promise {promise}:"):
-        for number in range(10):
-            run_piece(sandbox, number, histories=4)
+        run_piece(sandbox, SEED, histories=40)

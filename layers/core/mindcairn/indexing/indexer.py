@@ -23,6 +23,7 @@ from mindcairn.engine.jobs import interrupted, is_waiting, note_job, start_jobs
 from mindcairn.engine.reader import Reader
 from mindcairn.indexing.entries import entries_of, keys_to_read, record_key
 from mindcairn.indexing.sealing import seal_and_clear
+from mindcairn.indexing.triage import needing_a_job
 from mindcairn.indexing.writer import IndexWriter, Owed, RecordEntry, embedding_deadline
 
 EMBED_JOB = "embed"
@@ -138,7 +139,8 @@ def _publish(reader: Reader, space: Space, revs: Mapping[str, int], embed_until:
     reader = reader.under(*certain) if certain else reader
     owed = index_records(reader, revs, embed_until, reuses_vectors=True).records
     notes = reader.get_all([Note.key_of(id_) for id_ in note_ids])
-    jobs = _jobs(reader, owed, [note for note in notes if is_waiting(reader, note)])
+    waiting = [note for note in notes if is_waiting(reader, note)]
+    jobs = _jobs(reader, owed, needing_a_job(reader, waiting))
     # A job that was already under way knows nothing of the vectors that are owed now.
     if missed := [job for job in start_jobs(reader, jobs) if owed_by(job)]:
         start_jobs(reader, [embed_job(reader, owed_by(job)) for job in missed])

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from botocore.awsrequest import AWSResponse
+from botocore.compat import HTTPHeaders
 from moto.core.exceptions import JsonRESTError
 from moto.core.models import DEFAULT_ACCOUNT_ID
 from moto.core.request import Request
@@ -30,7 +31,7 @@ REGION = "us-east-1"
 
 Reply = tuple[int, bytes]
 
-_OK = AWSResponse("", 200, {}, None)
+_OK = AWSResponse("", 200, HTTPHeaders(), None)
 _TARGETS = {"dynamodb": "DynamoDB_20120810", "sqs": "AmazonSQS"}
 _method_name = lru_cache(camelcase_to_underscores)
 _TABLE_PROPERTIES = (
