@@ -1,4 +1,4 @@
-"""Keeps the garbage collector from taking a tenth of a cold start."""
+"""Keeps the garbage collector from taking a tenth of a cold start, or of a request."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -7,6 +7,8 @@ from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+_ALLOCATIONS_PER_COLLECTION = 20_000  # Most of a request's objects are then freed before one.
 
 
 @contextmanager
@@ -17,6 +19,7 @@ def starting() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         gc.enable()
 
 

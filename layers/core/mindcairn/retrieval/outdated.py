@@ -113,6 +113,7 @@ class UpdateFinder:
                 break
             reader.fetch(Fact.keys_of(next_id))
             if current := reader.get(Fact.key_of(next_id)):
+                reader.load_facts([current.id])
                 return self._read(fact_document(current.id))
             if (retired := reader.graph.fact(next_id)) is None:
                 break

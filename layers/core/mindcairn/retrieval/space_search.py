@@ -101,11 +101,11 @@ class SpaceSearch:
         self.reader.load_facts(fact_ids)
 
     def read(self, document: Document) -> "Found | None":
-        """What the table says now, if it is in scope."""
+        """What the table says now, if it is in scope. A fact must have been loaded."""
         type_, id_ = split_ref(document.id)
         record: Note | Statement | None
         if type_ == Fact.TYPE:
-            record = next(iter(self.reader.statements([id_])), None)
+            record = self.reader.graph.statement(id_)
         else:
             record = self.reader.get(Note.key_of(id_))
         if record is None or not record.is_live(self.note_filter.scope):

@@ -59,12 +59,16 @@ class Candidate:
         self.is_fact = first.document.kind is DocumentKind.FACT
         self.is_turn = self.hints.earlier is not None
         self.is_pending = first.is_pending
+        self.is_exact = first.match.is_exact
+        self.has_identifier = first.match.has_identifier
         self.parts: dict[str, float] = {}
         """What each stage gave it."""
         self.score = 0.0
 
     def add(self, passage: Passage) -> None:
         self.passages.append(passage)
+        self.is_exact |= passage.match.is_exact
+        self.has_identifier |= passage.match.has_identifier
         if passage.closeness > self.nearest.closeness or self.nearest.relevance is None:
             self.nearest = passage
         if passage.match.score > self.match.score:
@@ -83,10 +87,6 @@ class Candidate:
     @property
     def relevance(self) -> float | None:
         return self.nearest.relevance
-
-    @property
-    def is_exact(self) -> bool:
-        return any(passage.match.is_exact for passage in self.passages)
 
     @property
     def origin(self) -> object:
@@ -151,7 +151,8 @@ class Pool:
             fit = passage.match.score / self.best_score + passage.closeness
             return passage.match.has_identifier, fit, passage.document.id
 
-        return max(candidate.passages, key=worth)
+        passages = candidate.passages
+        return max(passages, key=worth) if passages[1:] else passages[0]
 
     def previous(self, turn: Candidate) -> Candidate | None:
         return self.candidates.get(_NOTE + turn.hints.earlier[0]) if turn.hints.earlier else None

@@ -83,11 +83,11 @@ class Query:
         """As in "What do you know about me?"."""
         return not self.dates and all(map(only_asks, words(self.meaning)))
 
-    @property
-    def is_small_talk(self) -> bool:
-        rest = words(wording.without_pleasantries(self.as_asked))
-        asks_something = self.is_personal and wording.asks(self.as_asked)
-        return all(word.is_stop_word for word in rest) and not asks_something
+
+def is_small_talk(text: str) -> bool:
+    if not all(word.is_stop_word for word in words(wording.without_pleasantries(text))):
+        return False
+    return not (wording.asks(text) and Query.of(text).is_personal)
 
 
 def only_asks(word: Word) -> bool:

@@ -52,7 +52,7 @@ def _phrase(pool: Pool) -> Values:
 def _exact(pool: Pool) -> Values:
     """An identifier outweighs any likeness. Having every word is nothing on the wrong day."""
     for each in pool:
-        if any(passage.match.has_identifier for passage in each.passages):
+        if each.has_identifier:
             yield each, _IDENTIFIER_GAIN
         elif each.match.values and each.is_exact:
             yield each, each.is_fact or not pool.query.dates or pool.date_fit(each) > 0
@@ -62,12 +62,10 @@ def _title(pool: Pool) -> Values:
     """A page that the query names comes before those that only mention it."""
     rarity, asked = pool.scorer.rarity, set(terms(pool.query.as_asked))
     whole = math.fsum(rarity.values()) or 1
-    for each in pool:
-        named = (name for name in each.hints.names if asked.issuperset(name))
-        yield (
-            each,
-            max((math.fsum(rarity.get(t, 0) for t in set(n)) for n in named), default=0) / whole,
-        )
+    for page in (each for each in pool if each.hints.names):
+        named = (set(name) for name in page.hints.names if asked.issuperset(name))
+        shares = (math.fsum(rarity.get(term, 0) for term in name) / whole for name in named)
+        yield page, max(shares, default=0)
 
 
 def _closeness(pool: Pool, candidate: Candidate) -> float:

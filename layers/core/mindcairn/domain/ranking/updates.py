@@ -1,8 +1,9 @@
 """Which statements replace which, as far as their index documents tell."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 
-from mindcairn.domain.documents import Document, DocumentKind, Hints, StatedValue
+from mindcairn.domain.documents import Document, Hints, StatedValue
 from mindcairn.domain.instants import MONTHS, WEEKDAYS
 from mindcairn.domain.ranking.pool import Candidate, Passage, Pool
 from mindcairn.domain.text import is_stop_term, terms
@@ -46,7 +47,7 @@ def _may_replace(later: Candidate, earlier: Candidate) -> bool:
 
 
 def _follows(later: Hints, earlier: Hints) -> bool:
-    is_same_voice = (later.voice, later.is_machine) == (earlier.voice, earlier.is_machine)
+    is_same_voice = later.voice == earlier.voice and later.is_machine == earlier.is_machine
     return is_same_voice and later.moment > earlier.moment
 
 
@@ -56,15 +57,14 @@ def said_since(pool: Pool, best: Sequence[Candidate]) -> list[Candidate]:
     A change seldom shares a word with the question, so it is shown for the reader to judge.
     """
     answers = [p.document for each in best for p in each.passages if p.document.hints.salience]
-    weight = {each.id: 1 / (1 + place) for place, each in enumerate(best)}
+    weight = {p.document.id: 1 / (1 + at) for at, each in enumerate(best) for p in each.passages}
+    said = {e.id: set(filterfalse(is_stop_term, e.fields.get("body", ()))) for e in answers}
 
     def likelihood(passage: Passage) -> float:
         later = passage.document
-        earlier = [each for each in answers if _follows(later.hints, each.hints)]
-        if not (later.hints.salience and earlier) or later.kind is DocumentKind.FACT:
+        if not (earlier := [each for each in answers if _follows(later.hints, each.hints)]):
             return 0.0
-        said = {term for term in later.fields["body"] if not is_stop_term(term)}
-        ties = (weight[e.ref] for e in earlier if not said.isdisjoint(e.fields.get("body", ())))
+        ties = (weight[e.id] for e in earlier if not said[e.id].isdisjoint(later.fields["body"]))
         nearness = max(passage.relevance or 0, 0)
         return (
             nearness
@@ -72,8 +72,12 @@ def said_since(pool: Pool, best: Sequence[Candidate]) -> list[Candidate]:
             + 0.3 * (later.hints.is_change + later.hints.is_brief)
         )
 
-    likelihoods = {each: max(map(likelihood, each.passages)) for each in pool}
-    likely = (each for each in pool if likelihoods[each] >= _LEAST_LIKELIHOOD)
+    likelihoods = {
+        each: max(map(likelihood, remarks))
+        for each in pool
+        if not each.is_fact and (remarks := [p for p in each.passages if p.document.hints.salience])
+    }
+    likely = (each for each, value in likelihoods.items() if value >= _LEAST_LIKELIHOOD)
     return sorted(likely, key=lambda each: (-likelihoods[each], each.id))
 
 

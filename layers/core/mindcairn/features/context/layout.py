@@ -1,35 +1,22 @@
 """Fits the two parts into the budget, as one dated line for each record."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from mindcairn.domain.injected import HEADING
-from mindcairn.domain.instants import format_instant
-from mindcairn.domain.notes import DEFAULT_USER, Note
-from mindcairn.domain.ranking.budget import excerpt, shortened, tokens
+from mindcairn.domain.notes import DEFAULT_USER
+from mindcairn.domain.ranking.budget import tokens
 from mindcairn.domain.ranking.query import Query
 from mindcairn.domain.salience import Salience
-from mindcairn.engine.markdown import fenced, inline, one_line
+from mindcairn.engine.markdown import fenced, inline
+from mindcairn.features.context.lines import Line, line_of, rejection_line
 from mindcairn.features.context.related import Related
 from mindcairn.features.context.schemas import LineView
 from mindcairn.features.context.user import User
-from mindcairn.retrieval.labels import label
-from mindcairn.retrieval.rejections import Rejection
 from mindcairn.retrieval.space_search import Found
 
 _HEADING = f"{HEADING} Newest first."
 _RELATED = "Related"
 _STANDING_SHARE = 0.55
-_PERSON_TOKENS = 160
-_MACHINE_TOKENS = 80
-_QUESTION_TOKENS = 30
-_FRAME_TOKENS = 50
-
-
-class Line(NamedTuple):
-    moment: tuple[int, int]
-    id: str
-    text: str
 
 
 def lay_out(user: User, related: Related, query: Query, budget: int) -> tuple[str, list[LineView]]:
@@ -44,7 +31,7 @@ def lay_out(user: User, related: Related, query: Query, budget: int) -> tuple[st
     # Nothing outranks an allergy, and then the message must have its share.
     page.fill(about, standing(Salience.HEALTH), budget * (0.75 if related.results else 1))
     for rejection in related.rejections:
-        page.add(_RELATED, _rejection_line(rejection), budget)
+        page.add(_RELATED, rejection_line(rejection), budget)
     standing_ids = {each.record.id for each in standing(Salience.IDENTITY)}
     for best in related.results[:1]:
         page.fill(about if best.record.id in standing_ids else _RELATED, [best], budget)
@@ -92,19 +79,10 @@ class _Page:
         successors = filter(found.source.wants, found.successors)
         if not all(self._add_with_successors(title, each, limit) for each in successors):
             return False
-        if is_added := self.add(title, self._line(found), limit):
+        line = line_of(found, self._query, self._budget, names_space=self._names_space)
+        if is_added := self.add(title, line, limit):
             self._shown.append(found)
         return is_added
-
-    def _line(self, found: Found) -> Line:
-        record, text = found.record, one_line(found.text)
-        is_machine = isinstance(record, Note) and record.is_machine
-        most = min(_MACHINE_TOKENS if is_machine else _PERSON_TOKENS, self._budget - _FRAME_TOKENS)
-        text = excerpt(text, most, self._query.terms) or text
-        if found.question:
-            text = f"(asked: {shortened(one_line(found.question), _QUESTION_TOKENS)}) {text}"
-        moment = found.at, found.document.hints.arrival
-        return Line(moment, record.iri, f"{label(found, names_space=self._names_space)}: {text}")
 
 
 def _repeats(found: Found, shown: Found) -> bool:
@@ -112,14 +90,7 @@ def _repeats(found: Found, shown: Found) -> bool:
     if found.record.id == shown.record.id:
         return found.source.space == shown.source.space and found.span.overlaps(shown.span)
     ours, theirs = found.document.hints, shown.document.hints
-    is_same = (found.text, ours.voice, ours.is_machine) == (
-        shown.text,
-        theirs.voice,
-        theirs.is_machine,
+    is_same_voice = (ours.voice, ours.is_machine) == (theirs.voice, theirs.is_machine)
+    return (
+        is_same_voice and not ours.is_answer and found.text == shown.text and found.at <= shown.at
     )
-    return is_same and found.at <= shown.at and not ours.is_answer
-
-
-def _rejection_line(rejection: Rejection) -> Line:
-    text = f"{format_instant(rejection.at)[:10]} reviewed and found false: {rejection.text}"
-    return Line((rejection.at, 0), rejection.proposal.iri, one_line(text))

@@ -30,15 +30,17 @@ class User:
     def mistakes_for_own(self, found: Found, query: Query) -> bool:
         """Whether it is part of who someone else is, and the query is not about them."""
         record, hints = found.record, found.document.hints
+        if hints.salience < Salience.IDENTITY:
+            return False
         whose = record.subject.name if isinstance(record, Statement) else record.speaker
         whose = whose or DEFAULT_USER
         if fold(whose) not in self.others or frozenset(terms(whose)) in query.speakers:
             return False
         is_of_them = hints.is_personal or isinstance(record, Statement)
         if is_of_them and wording.is_about_oneself(query.as_asked):
-            return hints.salience >= Salience.IDENTITY
-        is_asked_for = not set(terms(found.text)).isdisjoint(query.terms)
-        return hints.salience >= Salience.CONSTRAINT and not is_asked_for
+            return True
+        is_constraint = hints.salience >= Salience.CONSTRAINT
+        return is_constraint and set(terms(found.text)).isdisjoint(query.terms)
 
 
 def find_user(sources: Sequence[SpaceSearch], speaker: str | None, budget: int) -> User:
