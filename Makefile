@@ -17,7 +17,7 @@ $(READY): pyproject.toml requirements/dev.txt
 	@touch $@
 
 test: setup ## Run the tests
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 check: setup ## Lint, check types and check the direction of imports
 	$(BIN)/ruff check .

@@ -12,7 +12,7 @@ from tests.support.dev import dev, start_dev  # noqa: F401  (fixtures)
 from tests.support.faults import Faults
 from tests.support.service import Clock, Memory, Service
 
-pytest_plugins = ["tests.support.permissions"]
+pytest_plugins = ["tests.support.frame_stack", "tests.support.permissions"]
 
 
 @pytest.fixture(scope="session")
@@ -26,6 +26,7 @@ def model():
 def stack(tmp_path_factory, model):
     """The real handlers on emulated AWS. Nothing runs in the background unless a test polls it."""
     stack = LocalStack(tmp_path_factory.mktemp("stack"), model=model)
+    stack.emulator.attach(stack.app.queue._client())
     yield stack
     stack.close()
 

@@ -49,12 +49,3 @@ def _direct(client, emulator):
         return through_boto3(operation, request)
 
     return call
-
-
-def with_deep_stack(function):
-    """CPython maps and unmaps memory whenever a call crosses a 16 KB chunk of its frame stack.
-
-    That takes a fifth of a run. A frame of just over 1 MB gets a chunk of 2 MB, where the rest fit.
-    """
-    function.__code__ = function.__code__.replace(co_stacksize=2**17)
-    return function()

@@ -14,7 +14,7 @@ from hypothesis.stateful import run_state_machine_as_test
 from mindcairn.features.notes import repeats
 from mindcairn.retrieval.outdated import UpdateFinder
 from tests.reliability.history import KINDS, History
-from tests.reliability.sandbox import Sandbox, with_deep_stack
+from tests.reliability.sandbox import Sandbox
 
 STEPS = int(os.environ.get("MINDCAIRN_TEST_STEPS", "200"))
 SEED = int(os.environ.get("MINDCAIRN_TEST_SEED", "0"))
@@ -31,7 +31,7 @@ def run_piece(sandbox, number, histories):
     """The steps that one seed gave, by kind."""
     options = settings(
         max_examples=histories,
-        stateful_step_count=60,
+        stateful_step_count=70,
         phases=[Phase.generate, *([Phase.shrink] if SHRINKS else [])],
         deadline=None,
         database=None,
@@ -40,7 +40,7 @@ def run_piece(sandbox, number, histories):
     )
     tally = Counter()
     history = seed(number)(lambda: History(sandbox, tally))
-    with_deep_stack(lambda: run_state_machine_as_test(history, settings=options))
+    run_state_machine_as_test(history, settings=options)
     return tally
 
 
