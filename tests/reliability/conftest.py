@@ -7,12 +7,16 @@ from functools import partial
 import httpx
 import pytest
 
+from mindcairn.adapters.bedrock.embeddings import BedrockEmbedder
+from mindcairn.adapters.bedrock.extraction import BedrockExtractor
 from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
 from mindcairn.adapters.openai.extraction import OpenAIExtractor
 from mindcairn.adapters.opensearch import connection
 from mindcairn.adapters.opensearch.index import OpenSearchIndex
 from tests.reliability.injection import Exchange, Switch
-from tests.support import opensearch
+from tests.support import bedrock, opensearch
+from tests.support.cloudformation import Deployment
+from tests.support.permissions import grants_of, require_allowed
 from tests.support.provider import completion, provider
 
 
@@ -73,13 +77,43 @@ def switched_opensearch(service, switch, alias, monkeypatch):
         service.app.index.close()
 
 
+@pytest.fixture
+def switched_bedrock(service, switch, aws_calls):
+    """Takes the provider's place."""
+
+    def embed(request):
+        return 200, {"embedding": _vector(json.loads(request.body)["inputText"])}
+
+    def chat(request):
+        [message] = json.loads(request.body)["messages"]
+        return bedrock.answer(*_facts(message["content"][0]["text"]))
+
+    def switched(answer):
+        return lambda request: switch(Exchange("bedrock", "", request, answer)) or answer(request)
+
+    with bedrock.bedrock() as server:
+        server.embed, server.chat = switched(embed), switched(chat)
+        service.app.embedder = BedrockEmbedder(server.client, bedrock.TITAN)
+        service.app.extractor = BedrockExtractor(server.client, f"us.{bedrock.NOVA}")
+        yield
+    require_allowed(aws_calls, grants_of(Deployment(ModelProvider="bedrock")))
+
+
 def _model(request):
-    """Gives unrelated vectors to different texts, and reads one form of sentence."""
     if "input" in request:
-        digests = (hashlib.sha512(text.encode()).digest() for text in request["input"])
-        return 200, {"data": [{"embedding": [byte - 128 for byte in each]} for each in digests]}
-    note = json.loads(request["messages"][1]["content"])["note"]["text"]
-    said = re.match(r"(\w+) depends on (\w+)", note)
+        return 200, {"data": [{"embedding": _vector(text)} for text in request["input"]]}
+    return completion({"facts": _facts(request["messages"][1]["content"])})
+
+
+def _vector(text):
+    """Unrelated for different texts."""
+    return [byte - 128 for byte in hashlib.sha512(text.encode()).digest()]
+
+
+def _facts(question):
+    """It reads one form of sentence."""
+    said = re.match(r"(\w+) depends on (\w+)", json.loads(question)["note"]["text"])
+    if said is None:
+        return []
     fact = {"subject": said[1], "predicate": "dependsOn", "object": said[2], "is_literal": False}
-    evidence = {"quote": said[0], "since": None, "until": None, "confidence": 0.8}
-    return completion({"facts": [fact | evidence]})
+    return [fact | {"quote": said[0], "since": None, "until": None, "confidence": 0.8}]

@@ -7,9 +7,7 @@ from dataclasses import replace
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule
 
-from mindcairn.domain.index_state import IndexState
 from mindcairn.domain.instants import MINUTE, format_instant
-from mindcairn.engine.jobs import OPERATOR
 from mindcairn.indexing.reindex import keep_index_current
 from mindcairn.local.event_sources import matches
 from tests.reliability import checks
@@ -23,6 +21,7 @@ from tests.reliability.calls import (
     scopes,
     ticket,
 )
+from tests.reliability.sandbox import begin_upgrade
 from tests.reliability.witness import Witness
 from tests.support.faults import DownProvider
 
@@ -235,10 +234,9 @@ class History(RuleBasedStateMachine):
 
     def _rebuild(self, draw, witness):
         """An upgrade. The worker takes some steps of it now, and the rest whenever it next runs."""
-        app = self.service.app
         if not self.sandbox.is_rebuilding():
-            app.store.put_all(OPERATOR, [IndexState(signature="an earlier format")])
-            keep_index_current(app)
+            begin_upgrade(self.service, self.memory.tenant)
+            keep_index_current(self.service.app)
         for _ in range(draw(st.integers(0, 2))):
             self.service.stack.event_sources.poll_queue()
         witness.check_text(draw(predicates))

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from botocore.awsrequest import AWSResponse
 from botocore.exceptions import ReadTimeoutError
 
+from tests.support import bedrock
 from tests.support.faults import aws_error, cancellation
 
 _SINGLE_WRITES = ("PutItem", "UpdateItem", "DeleteItem")
+_TRANSACTIONS = ("TransactWriteItems", "TransactGetItems")
 _WRITES = (*_SINGLE_WRITES, "TransactWriteItems", "BatchWriteItem")
 
 
@@ -156,7 +158,7 @@ LOST_COMMIT = Fault("dynamodb", "lost-commit", _lose_reply, ("TransactWriteItems
 FAULTS = [
     Fault("dynamodb", "throttled", lambda _: aws_error("ThrottlingException")),
     Fault("dynamodb", "timed-out", _time_out),
-    Fault("dynamodb", "conflict", _conflict, (*_SINGLE_WRITES, "TransactWriteItems")),
+    Fault("dynamodb", "conflict", _conflict, (*_SINGLE_WRITES, *_TRANSACTIONS)),
     Fault("dynamodb", "unprocessed", _unprocessed, ("BatchGetItem", "BatchWriteItem")),
     Fault("dynamodb", "empty-page", _empty_page, ("Query",)),
     LOST_COMMIT,
@@ -174,4 +176,8 @@ FAULTS = [
     Fault("provider", "throttled", _too_many_requests),
     Fault("provider", "hung-up", _hang_up),
     Fault("provider", "garbled", lambda _: (200, b"<html>")),
+    Fault("bedrock", "throttled", lambda _: bedrock.error("ThrottlingException")),
+    Fault("bedrock", "unavailable", lambda _: bedrock.error("ServiceUnavailableException")),
+    Fault("bedrock", "hung-up", _hang_up),
+    Fault("bedrock", "garbled", lambda _: (200, b"<html>")),
 ]

@@ -4,8 +4,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from mindcairn.adapters.dynamodb.items import to_item
 from mindcairn.adapters.embedded_index.index import EmbeddedIndex
+from mindcairn.domain.index_state import IndexState
 from mindcairn.engine import concurrency
+from mindcairn.engine.jobs import OPERATOR
 from mindcairn.indexing import reindex
 from mindcairn.indexing.freshness import read_state, unfinished_rebuild
 
@@ -14,17 +17,17 @@ class Sandbox:
     def __init__(self, service, clock, faults, monkeypatch):
         self.service, self.clock, self.faults = service, clock, faults
         self.stranger = service.tenant(f"s{clock()}")
-        self._patch = monkeypatch.setattr
+        patch = monkeypatch.setattr
+        patch(reindex, "TENANTS", reindex.TENANTS)  # `begin_upgrade` narrows it.
         app, emulator = service.app, service.stack.emulator
         app.embedder = None
         # Time goes to the service's own code: not to threads, the disk or boto3's serialiser.
-        self._patch(concurrency, "_side_by_side", lambda function, items: [*map(function, items)])
-        self._patch(emulator._journal, "record", lambda _: None)
-        self._patch(app.store._client, "_make_api_call", _direct(app.store._client, emulator))
+        patch(concurrency, "_side_by_side", lambda function, items: [*map(function, items)])
+        patch(emulator._journal, "record", lambda _: None)
+        patch(app.store._client, "_make_api_call", _direct(app.store._client, emulator))
 
     def begin(self, tenant):
         self.service.app.index = EmbeddedIndex(Path(":memory:"))
-        self._patch(reindex, "TENANTS", replace(reindex.TENANTS, prefix=tenant))
         return self.service.tenant(tenant)
 
     def end(self, memory):
@@ -49,3 +52,12 @@ def _direct(client, emulator):
         return through_boto3(operation, request)
 
     return call
+
+
+def begin_upgrade(service, tenant):
+    """The next sweep rebuilds the index, for this tenant alone: other tests have left thousands."""
+    reindex.TENANTS = replace(reindex.TENANTS, prefix=tenant)
+    service.app.current_index = ""
+    item = to_item(OPERATOR, IndexState(signature="an earlier format"))
+    request = json.dumps({"TableName": "Table", "Item": item})  # Past any fault that is armed.
+    service.stack.emulator.handle("DynamoDB_20120810.PutItem", request.encode())

@@ -1,9 +1,11 @@
 """One workload, with faults at its calls: nothing is lost or doubled, and all work ends."""
 
+import math
 import os
 import random
 import uuid
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -11,96 +13,76 @@ from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.records import Touch
 from mindcairn.engine import transaction
 from mindcairn.engine.ports import Slice
-from tests.reliability.calls import note_about
+from mindcairn.indexing import reindex
+from tests.reliability import workloads
 from tests.reliability.injection import FAULTS, LOST_COMMIT
 from tests.reliability.witness import Call, Witness
-from tests.support.service import fact, literal, triples
+from tests.support.service import fact
 
-TAKES_EVERY_CALL = "MINDCAIRN_TEST_EVERY_CALL" in os.environ
+SHARE = float(os.environ.get("MINDCAIRN_TEST_FAULTS", "0"))
 SEED = os.environ.get("MINDCAIRN_TEST_SEED", "0")
+SERVICES = list(dict.fromkeys(fault.service for fault in FAULTS))
+WORKLOADS = [workloads.facts, workloads.chat, workloads.erasure, workloads.upgrade]
+
+
+def cases(values, service_of):
+    """On OpenSearch an erasure waits half a minute, so the adapter's own tests cover that."""
+    return [
+        pytest.param(work, service_of(each), each, id=f"{work.__name__}-{each}")
+        for work, each in product(WORKLOADS, values)
+        if (work, service_of(each)) != (workloads.erasure, "opensearch")
+    ]
 
 
 def new_witness(service):
     return Witness(service.tenant(f"t{uuid.uuid4().hex[:12]}"))
 
 
-def work(witness, clock):
-    """Every mutation, over an index that is empty, then behind, then fixed by the sweep."""
-    do = witness.do
-    facts = [fact("Orion", "feeds", "Kafka"), fact("Vega", "feeds", literal("80"))]
-    do("write", facts=facts, scope=["east"])
-    kafka, port = witness.handles
-    do("judge", ratings=[{"target": each, "mode": "strengthen"} for each in (port, "Orion")])
-    note = do("remember", content=note_about("Orion", "Redis"))["notes"][0]["id"]
-    witness.converge(clock)
-
-    [proposal] = witness.open_proposals()
-    assert (triples(proposal), proposal.get("moreEvidence")) == (
-        [("Orion", "dependsOn", "Redis")],
-        None,
-    )
-    witness.check_note(note)
-    [decided] = do("review", decisions=[{"id": proposal["id"], "decision": "accept"}])["decisions"]
-    assert decided["applied"], decided
-    do("revise", target=kafka, replacement="Lyra", scope=["east"])
-    do("place", edits=[{"target": "Vega", "add": ["west"], "remove": []}])
-    do("unify", source="Vega", target="Kafka")
-    do("withdraw", subject="Orion", p="dependsOn")
-    do("forget", id=note)
-    witness.check_text("feeds")
-    witness.memory.service.stack.emulator.table.stream.clear()
-    witness.converge(clock)
-
-    witness.check_lookups()
-    witness.check_text("feeds")
-    witness.check_note(note)
-    witness.check_settled()
-
-
-def survive(service, switch, clock, plan):
-    witness = new_witness(service)
-    switch.arm(plan)
-    try:
-        work(witness, clock)
-        return switch.seen, switch.injected
-    except AssertionError as error:
-        error.add_note(f"Injected at: {plan}")
-        raise
-    finally:
-        switch.arm({})
-
-
 @pytest.fixture
-def dependency(request, service, switch):
-    if request.param == "opensearch":
-        request.getfixturevalue("switched_opensearch")
-        work(new_witness(service), request.getfixturevalue("clock"))  # The first makes the index.
-    return request.param
+def survive(request, service, switch, clock, monkeypatch, work, dependency):
+    """Runs the workload with a plan's faults. Gives the calls that each fault fitted."""
+    monkeypatch.setattr(reindex, "TENANTS", reindex.TENANTS)  # `begin_upgrade` narrows it.
+
+    def run(plan):
+        witness = new_witness(service)
+        switch.arm(plan)
+        try:
+            work(witness, clock)
+            return switch.seen, switch.injected
+        except AssertionError as error:
+            error.add_note(f"Injected at: {plan}")
+            raise
+        finally:
+            switch.arm({})
+
+    if dependency in ("opensearch", "bedrock"):
+        request.getfixturevalue(f"switched_{dependency}")
+    run({})  # The first makes the index, and measures the model.
+    return run
 
 
-@pytest.mark.parametrize("dependency", ["dynamodb", "sqs", "opensearch", "provider"], indirect=True)
-def test_faults_at_sampled_calls(service, switch, clock, dependency):
+@pytest.mark.parametrize(("work", "dependency", "name"), cases(SERVICES, str))
+def test_many_faults_in_one_run(survive, name):
     dice = random.Random(SEED)
-    fitting, _ = survive(service, switch, clock, {})
+    fitting, _ = survive({})
     plan = {
         fault: dice.sample(range(fitting[fault]), min(1 + fitting[fault] // 3, 3))
         for fault in FAULTS
-        if fault.service == dependency
+        if fault.service == name and fitting[fault]
     }
-    _, injected = survive(service, switch, clock, plan)
+    _, injected = survive(plan)
     assert injected
 
 
-@pytest.mark.skipif(not TAKES_EVERY_CALL, reason="For the long run, set MINDCAIRN_TEST_EVERY_CALL.")
-@pytest.mark.parametrize(
-    ("dependency", "fault"), [(f.service, f) for f in FAULTS], indirect=["dependency"], ids=str
-)
-def test_a_fault_at_each_call_in_turn(service, switch, clock, dependency, fault):
-    position = 0
-    while survive(service, switch, clock, {fault: [position]})[1]:
-        position += 1
-    print(f"\n{fault}: survived at each of {position} calls")
-    assert position
+@pytest.mark.skipif(not SHARE, reason="`make test-faults` runs it.")
+@pytest.mark.parametrize(("work", "dependency", "fault"), cases(FAULTS, lambda each: each.service))
+def test_a_fault_at_each_call_in_turn(survive, fault, work):
+    calls = survive({})[0][fault]
+    dice = random.Random(f"{SEED} {work.__name__} {fault}")
+    positions = dice.sample(range(calls), math.ceil(calls * SHARE))
+    injected = sum(bool(survive({fault: [position]})[1]) for position in positions)
+    print(f"\n{work.__name__}, {fault}: survived at {injected} of {calls} calls")
+    assert injected or not calls
 
 
 def test_the_checks_notice_if_receipts_are_not_kept(service, switch, clock, monkeypatch):
@@ -126,7 +108,7 @@ def test_the_checks_notice_if_reads_ignore_the_outbox(service, switch, clock, mo
 
     monkeypatch.setattr(service.app.store, "query", blind)
     with pytest.raises(AssertionError, match="Text recall differs"):
-        work(new_witness(service), clock)
+        workloads.facts(new_witness(service), clock)
 
 
 @pytest.mark.parametrize("is_guarded", [True, False])

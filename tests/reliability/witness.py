@@ -104,17 +104,20 @@ class Witness:
         known = (each for each in proposals if each["facts"][0]["p"] != "livesIn")
         return sorted(known, key=lambda proposal: proposal["openedAt"])
 
-    def converge(self, clock):
+    def converge(self, clock, is_done=lambda: True):
         """Lets background work run, and the sweep find what was dropped, until nothing is left."""
         path = f"/v1/spaces/{self.memory.space}"
         for _ in range(_PATIENCE):
             self.memory.settle()
-            if not self.insist(lambda: self.memory.send("GET", path)).get("pending"):
+            if not self.insist(lambda: self.memory.send("GET", path)).get("pending") and is_done():
                 return
-            clock.advance(seconds=1200)
-            with suppress(MindcairnError):  # The schedule comes round again.
-                self.memory.service.stack.event_sources.run_schedule()
+            self.sweep(clock)
         raise AssertionError("Background work never ends.")
+
+    def sweep(self, clock):
+        clock.advance(seconds=1200)
+        with suppress(MindcairnError):  # The schedule comes round again.
+            self.memory.service.stack.event_sources.run_schedule()
 
     def check_lookups(self, scope=None):
         reply = self.read("recall", scope, iris=NAMES)

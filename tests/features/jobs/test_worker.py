@@ -115,7 +115,8 @@ def test_a_note_that_kills_every_worker_fails_alone(memory, clock, monkeypatch):
             raise Killed
         return []
 
-    notes = memory.remember(notes=[{"content": "cursed"}, {"content": "harmless"}])["notes"]
+    texts = [f"Orion depends on Kafka. It is {each}." for each in ("cursed", "harmless")]
+    notes = memory.remember(notes=[{"content": text} for text in texts])["notes"]
     memory.service.index()
     monkeypatch.setattr(rules, "extract", extract)
     for _ in range(2 * MAX_ATTEMPTS):
