@@ -1,6 +1,6 @@
-"""Cold starts and memory of the built functions, beside bare handlers. See docs/performance.md.
+"""Cold starts and memory of the built functions, beside another version's. See docs/performance.md.
 
-python -m benchmarks.cold_start OPENSEARCH_URL [--against CHECKOUT]
+python -m benchmarks.cold_start OPENSEARCH_URL CHECKOUT
 
 Run `make test-build` first, for its tools.
 """
@@ -10,6 +10,8 @@ import json
 import platform
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -20,50 +22,55 @@ from mindcairn.local.embedding_model import MODEL
 
 _ROOT = Path(__file__).resolve().parent.parent
 _PYTHON = _ROOT / ".tools/python/bin/python3.13"
-_BARE = _ROOT / "benchmarks/bare"
 _STARTS = 15
+_QUESTION = "What does Orion use?"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the cold starts of the built functions.")
     parser.add_argument("opensearch", metavar="URL")
-    parser.add_argument("--against", type=Path, help="time a first search beside this checkout's")
+    parser.add_argument("checkout", type=Path, help="the version to compare with")
     options = parser.parse_args()
-    flags = ["--opensearch", options.opensearch]
-    with tempfile.TemporaryDirectory() as layer, scratch_stack(flags) as stack:
-        _build(_ROOT, layer)
-        if options.against:
-            _compare_search(stack, layer, options.against.resolve())
-            return
-        environment = _environment(stack, layer)
-        print("| Function | Cold start, s | Bare, s | Ratio | Peak MB |\n|---|---|---|---|---|")
-        for name in ("api", "mcp"):
-            sample = (_ROOT / f"events/{name}.json").read_text().replace("YOUR_KEY", stack.key)
-            ours, bare = [], []
-            for start in range(_STARTS):
-                event = json.loads(sample.replace("Redis", f"Redis {start}"))  # A new fact.
-                ours.append(_start(_ROOT / "functions" / name, "handler", environment, event))
-                bare.append(_start(_BARE, f"bare_{name}", environment, event))
-            cold, floor = (median(each.seconds for each in runs) for runs in (ours, bare))
-            peak = max(each.peak_megabytes for each in ours)
-            print(f"| {name} | {cold:.2f} | {floor:.2f} | {cold / floor:.2f} | {peak:.0f} |")
+    with scratch_stack(["--opensearch", options.opensearch]) as stack:
+        stack.call("default", "write", facts=[{"s": "Orion", "p": "uses", "o": "Redis"}])
+        stack.call("default", "remember", content="I run Orion, and I live in Berlin.")
+        stack.settle("default")
+        stack.call("default", "search", text=_QUESTION)  # It measures the model, once for all.
+        ours, theirs = (_starter(stack, root) for root in (_ROOT, options.checkout.resolve()))
+        search, context = (_event(stack, "api", tool) for tool in ("search", "context"))
+        over_mcp = _event(stack, "mcp", "search")
+        cases = {
+            "`search`": (partial(ours, "api", search), partial(theirs, "api", search)),
+            "`context`": (partial(ours, "api", context), partial(theirs, "api", search)),
+            "`search` over MCP": (partial(ours, "mcp", over_mcp), partial(theirs, "mcp", over_mcp)),
+        }
+        print("| First call | Seconds | Its `search` | Ratio | Peak MB |\n|---|---|---|---|---|")
+        for name, pair in cases.items():
+            # The two take turns, so that whatever else the machine does slows both.
+            own, other = zip(*([start() for start in pair] for _ in range(_STARTS)), strict=True)
+            cold, before = (median(each.seconds for each in runs) for runs in (own, other))
+            peak = max(each.peak_megabytes for each in own)
+            print(f"| {name} | {cold:.2f} | {before:.2f} | {cold / before:.2f} | {peak:.0f} |")
 
 
-def _compare_search(stack: DevProcess, layer: str, other: Path) -> None:
-    """The two take turns, so that whatever else the machine does slows both."""
-    write = json.loads((_ROOT / "events/api.json").read_text().replace("YOUR_KEY", stack.key))
-    _start(_ROOT / "functions/api", "handler", _environment(stack, layer), write)
-    search = json.loads(json.dumps(write).replace("/write", "/search"))
-    search["body"] = json.dumps({"text": "What does Orion use?"})
-    with tempfile.TemporaryDirectory() as other_layer:
-        _build(other, other_layer)
-        builds = [(_ROOT, _environment(stack, layer)), (other, _environment(stack, other_layer))]
-        turns = [
-            [_start(root / "functions/api", "handler", each, search) for root, each in builds]
-            for _ in range(_STARTS)
-        ]
-    ours, theirs = (median(each.seconds for each in runs) for runs in zip(*turns, strict=True))
-    print(f"Cold search: {ours:.2f} s against {theirs:.2f} s, a ratio of {ours / theirs:.2f}")
+def _event(stack: DevProcess, function: str, tool: str) -> object:
+    sample = (_ROOT / f"events/{function}.json").read_text().replace("YOUR_KEY", stack.key)
+    event = json.loads(sample.replace("/write", f"/{tool}").replace("recall_semantic", tool))
+    return event | {"body": json.dumps({"text": _QUESTION})} if function == "api" else event
+
+
+def _starter(stack: DevProcess, root: Path) -> Callable[[str, object], Invocation]:
+    layer = tempfile.mkdtemp(dir=stack.data.parent)
+    _build(root, layer)
+    environment = _environment(stack, layer)
+
+    def start(function: str, event: object) -> Invocation:
+        done = invoke(_PYTHON, root / "functions" / function, "handler.handle", environment, event)
+        if "Redis" not in done.reply["body"] or "degraded" in done.reply["body"]:
+            raise RuntimeError(f"{function} answered {done.reply}")
+        return done
+
+    return start
 
 
 def _build(root: Path, layer: str) -> None:
@@ -88,13 +95,6 @@ def _environment(stack: DevProcess, layer: str) -> dict[str, str]:
         "PYTHONPATH": f"{layer}/python:{_ROOT}/.tools/runtime",
         "PYTHONDONTWRITEBYTECODE": "1",
     }
-
-
-def _start(folder: Path, module: str, environment: dict[str, str], event: object) -> Invocation:
-    done = invoke(_PYTHON, folder, f"{module}.handle", environment, event)
-    if '"ok":true' not in done.reply["body"] or "degraded" in done.reply["body"]:
-        raise RuntimeError(f"{folder.name} answered {done.reply}")
-    return done
 
 
 if __name__ == "__main__":

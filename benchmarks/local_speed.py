@@ -1,4 +1,4 @@
-"""With 10,000 notes: search beside Mem0, and a restart beside bare imports.
+"""With 10,000 notes: search and context beside Mem0, and a restart beside bare imports.
 
 python -m benchmarks.local_speed    (`make rivals` first; see docs/performance.md)
 """
@@ -33,9 +33,10 @@ def main() -> None:
             work.fill(stack, "timed", _NOTES)
             questions = [work.question() for _ in range(_QUESTIONS)]
             theirs = ask_rival("Mem0", stack, [(work.texts, questions)])
-            ours = [timed(stack.call, "timed", "search", text=text) for text in questions]
-        mindcairn, mem0 = Timing.of(ours), Timing.of(each.seconds for each in theirs)
-        print(f"search p50: {_compared(mindcairn.p50, mem0.p50, 'ms')}")
+            mem0 = Timing.of(each.seconds for each in theirs)
+            for tool in ("search", "context"):
+                ours = Timing.of(timed(stack.call, "timed", tool, text=text) for text in questions)
+                print(f"{tool} p50: {_compared(ours.p50, mem0.p50, 'ms')}", flush=True)
         starts = [(_start(data), _bare_import()) for _ in range(_STARTS)]
         ready, bare = map(median, zip(*starts, strict=True))
         print(f"ready: {_compared(ready, bare, 's')}")

@@ -13,6 +13,7 @@ from huggingface_hub import hf_hub_download
 from rich.console import Console
 from rich.progress import track
 
+from benchmarks.in_process import InProcess
 from benchmarks.scratch_stack import DevProcess
 from mindcairn.domain.limits import NOTES
 from mindcairn.local.embedding_model import MODEL
@@ -51,7 +52,7 @@ class Workload:
         words = self._random.choice(self.texts).split()
         return " ".join([*self._random.sample(words, 5), *self._draw(1)])
 
-    def fill(self, stack: DevProcess, space: str, notes: int) -> None:
+    def fill(self, stack: DevProcess | InProcess, space: str, notes: int) -> None:
         stack.ask("PATCH", f"/v1/spaces/{space}", {"extraction": "off"})
         batches, console = range(notes // NOTES), Console(stderr=True)
         for batch in track(batches, "Loading", console=console, transient=True):

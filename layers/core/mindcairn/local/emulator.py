@@ -74,7 +74,7 @@ class Emulator:
         )
         try:
             with self._lock:
-                if token in self._tokens:
+                if token and token in self._tokens:
                     return 200, b"{}"
                 with self.table.request():
                     status, reply = _dispatch(target, body)

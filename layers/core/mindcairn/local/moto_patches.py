@@ -39,6 +39,7 @@ class PatchedTable:
             model.instances_tracked = deque(maxlen=0)  # type: ignore[union-attr]
         # moto would copy each reply once more before it is serialised.
         responses.dynamo_to_dict = lambda obj: obj  # type: ignore[attr-defined]
+        Item.size = _size  # type: ignore[method-assign, assignment]
         self._table.__deepcopy__ = lambda _: table
         self._table.stream_shard = self  # Its `add` hears of every change.
         self._table.query = self._query
@@ -130,6 +131,14 @@ class PatchedTable:
 
 def _string(value: str) -> DynamoType:
     return DynamoType({"S": value})
+
+
+def _size(item: Item) -> int:
+    """As moto's, which asks each string whether it is a number, a set, a list or a map."""
+    return sum(
+        len(name) + (len(each.value.encode()) if each.type == "S" else each.size())
+        for name, each in item.attrs.items()
+    )
 
 
 def _attributes(item: Item | None) -> dict[str, Any] | None:
