@@ -13,7 +13,7 @@ from mindcairn.domain.instants import MONTHS, SECOND
 from mindcairn.domain.metadata import marks_of
 from mindcairn.domain.names import Node
 from mindcairn.domain.notes import DEFAULT_USER, Note
-from mindcairn.domain.pages import Page, links_in, sections, text_of
+from mindcairn.domain.pages import Page, links_in, note_sections, text_of
 from mindcairn.domain.passages import Span, is_speech, passages, sentences, shown_for
 from mindcairn.domain.pasted import own_words
 from mindcairn.domain.salience import Salience
@@ -94,7 +94,7 @@ def _in_page(
     note: Note, page: Page, entries: Iterable[tuple[Span, IndexEntry]], hasher: Hasher
 ) -> Iterator[IndexEntry]:
     """A passage is also found by its page's names and by its heading."""
-    runs, names = sections(note.content, page.heading), [*map(terms, page.names)]
+    runs, names = note_sections(note.content, page.heading), [*map(terms, page.names)]
     own = indexing.page_facet(hasher.entity(Node.of(page.title).iri))
     for span, entry in entries:
         run = runs[max(bisect_right(runs, span.start, key=lambda each: each.start) - 1, 0)]

@@ -3,8 +3,9 @@
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple, Self
@@ -83,9 +84,8 @@ def sections(text: str, under: str = "") -> list[Section]:
     for block, is_heading in _blocks(text, under):
         words = text[block.start : block.end].strip().encode()
         held = len(text[runs[-1].start : block.start].encode()) if runs else 0
-        if not runs or (
-            has_prose and (is_heading or not is_open or held + len(words) > _PASSAGE_BYTES)
-        ):
+        ends_run = is_heading or not is_open or held + len(words) > _PASSAGE_BYTES
+        if not runs or (has_prose and ends_run):
             runs.append(block)
             held, has_prose = 0, False
         runs[-1] = block._replace(start=runs[-1].start)
@@ -111,9 +111,15 @@ def _blocks(text: str, under: str) -> Iterator[tuple[Section, bool]]:
             yield Section(start, end, " > ".join(headings.values())), bool(name)
 
 
+@lru_cache(maxsize=32)  # A page is asked again for its ids, its passages and each citation.
+def note_sections(content: str, under: str) -> Sequence[Section]:
+    """`sections`, of a text no longer than a note."""
+    return tuple(sections(content, under))
+
+
 def heading_at(note: Note, page: Page, offset: int) -> str:
     """Properties have none."""
-    before = [each for each in sections(note.content, page.heading) if each.start <= offset]
+    before = [each for each in note_sections(note.content, page.heading) if each.start <= offset]
     return before[-1].heading if before and offset < len(note.content) else ""
 
 

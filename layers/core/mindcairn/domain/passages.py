@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mindcairn.domain import wording
 from mindcairn.domain.notes import Note, chunks
-from mindcairn.domain.pages import Page, sections, text_of
+from mindcairn.domain.pages import Page, note_sections, text_of
 from mindcairn.domain.text import terms
 
 _LEAST_BYTES = 60  # A shorter sentence says too little to be found by its meaning.
@@ -35,7 +35,7 @@ def passages(note: Note) -> list[Span]:
     """A person changes subject by the sentence; a document or an assistant, by the paragraph."""
     text = text_of(note)
     if page := Page.of(note):
-        pieces = [Span(each.start, each.end) for each in sections(note.content, page.heading)]
+        pieces = [Span(each.start, each.end) for each in note_sections(note.content, page.heading)]
         pieces.append(Span(len(note.content), len(text)))
         if note.content == page.title:  # It stands in for a page that has only properties.
             pieces = [Span(0, len(text))]
