@@ -131,8 +131,10 @@ def import_vault(
     memory: Mindcairn, path: Path, name: str | None, excludes: Sequence[str], options: Options
 ) -> Report:
     folder = Folder.open(path, memory.space, name, excludes)
-    with progress.bar("Reading", len(folder.files(SUFFIXES)), "files") as advance:
-        contents = read_folder(folder, options.encoding, advance).with_defaults(options.defaults)
+    found = folder.files(SUFFIXES)
+    with progress.bar("Reading", len(found), "files") as advance:
+        contents = read_folder(folder, found, options.encoding, advance)
+    contents = contents.with_defaults(options.defaults)
     sync = Sync(memory, folder, contents)
     plan = sync.plan
     if not options.dry_run:

@@ -1,6 +1,6 @@
 """Reads a folder's files. One that cannot be read is skipped, and the rest go in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,9 +20,11 @@ _IN_DOUBT = (
 )
 
 
-def read_folder(folder: Folder, encoding: str | None, advance: Callable[[int], None]) -> Contents:
+def read_folder(
+    folder: Folder, files: Mapping[str, Path], encoding: str | None, advance: Callable[[int], None]
+) -> Contents:
     contents, pages, hidden, unread, others = Contents(), [], [], [], {}
-    for path, file in folder.files(SUFFIXES).items():
+    for path, file in files.items():
         try:
             read = _read(path, file, encoding)
         except (ValueError, OSError, InvalidInput) as error:
