@@ -11,6 +11,7 @@ from mindcairn.domain import limits
 from mindcairn.domain.errors import InvalidInput, TooLarge
 from mindcairn.engine.arguments import Model
 from mindcairn.engine.json_schema import Schema, types_of
+from mindcairn.engine.validation import cause_of, place_of, refusal, steps_to
 
 A = TypeVar("A", bound=Model)
 
@@ -49,8 +50,7 @@ def parse_arguments(model: type[A], schema: Schema, sent: Any) -> A:
     except ValidationError as error:
         problems = error.errors(include_url=False, include_input=False)
         message = " ".join(_describe(each, schema) for each in problems[:_PROBLEMS_SHOWN])
-        is_too_large = any(each["type"] == "too_large" for each in problems)
-        raise (TooLarge if is_too_large else InvalidInput)(message) from None
+        raise refusal(problems, message) from None
 
 
 def _repair(value: Any, schema: Schema, depth: int) -> Any:
@@ -88,8 +88,7 @@ def _decoded(text: str, wanted: list[str]) -> Any:
 
 
 def _describe(problem: ErrorDetails, schema: Schema) -> str:
-    steps = [step for step in problem["loc"] if step != "[key]"]
-    place = "".join(f"[{s}]" if isinstance(s, int) else f".{s[:64]}" for s in steps).lstrip(".")
+    steps = steps_to(problem)
     match problem["type"]:
         case "extra_forbidden":
             fields = _schema_at(schema, steps[:-1]).get("properties", ())
@@ -98,8 +97,8 @@ def _describe(problem: ErrorDetails, schema: Schema) -> str:
             takes_string = "string" in types_of(_schema_at(schema, steps))
             fix = "give a string or an object" if takes_string else "give an object"
         case _:
-            fix = problem["msg"].removeprefix("Value error, ")
-    return f"{place or 'arguments'}: {fix}."
+            fix = cause_of(problem)
+    return f"{place_of(problem) or 'arguments'}: {fix}."
 
 
 def _schema_at(schema: Schema, steps: list[int | str]) -> Schema:

@@ -9,11 +9,13 @@ from typing_extensions import TypedDict
 
 from mindcairn.domain.errors import InvalidInput
 from mindcairn.engine import arguments
+from mindcairn.engine.validation import cause_of
 from mindcairn.engine.views import OutdatedView
 
 M = TypeVar("M", bound=arguments.Model)
 
 _LAST_SECOND = 253_402_214_400  # Of the year 9999, nearly.
+_THEIR_NAMES = {"conversation": "run_id", "content": "text", "text": "query"}
 
 
 def _text(value: Any) -> Any:
@@ -38,12 +40,9 @@ def ours(model: type[M], **fields: Any) -> M:
         return model.model_validate(fields)
     except ValidationError as error:
         problem = error.errors(include_input=False)[0]
-        name = _THEIR_NAMES.get(str(problem["loc"][:1] and problem["loc"][0]))
-        place = name or ".".join(map(str, problem["loc"]))[:64] or "arguments"
-        raise InvalidInput(f"{place}: {problem['msg'].removeprefix('Value error, ')}.") from None
-
-
-_THEIR_NAMES = {"conversation": "run_id", "content": "text", "text": "query"}
+        steps = [str(step) for step in problem["loc"]] or ["arguments"]
+        place = _THEIR_NAMES.get(steps[0], ".".join(steps)[:64])
+        raise InvalidInput(f"{place}: {cause_of(problem)}.") from None
 
 
 class Request(arguments.Model):

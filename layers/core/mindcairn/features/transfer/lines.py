@@ -1,7 +1,6 @@
 """The lines of an export. The service and the command line hold them to these same rules."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,12 +13,13 @@ from pydantic.alias_generators import to_camel
 from mindcairn.domain import limits, names, vocabulary
 from mindcairn.domain.access import Author
 from mindcairn.domain.assertions import Assertion
-from mindcairn.domain.errors import InvalidInput, TooLarge
+from mindcairn.domain.errors import InvalidInput
 from mindcairn.domain.facts import is_fact_id
 from mindcairn.domain.instants import parse_instant
 from mindcairn.domain.names import Kind, Node
 from mindcairn.domain.rules.weights import WEIGHTS
 from mindcairn.engine import arguments
+from mindcairn.engine.validation import cause_of, place_of, refusal
 from mindcairn.features.admin.schemas import SettingsArguments
 from mindcairn.features.notes.schemas import NoteText
 
@@ -323,11 +323,8 @@ def parse_line(sent: Any) -> Line:
         return (PlainFactLine if is_plain else _TYPES[sent["type"]]).model_validate(fields)
     except ValidationError as error:
         problem = error.errors(include_url=False, include_input=False)[0]
-        place = re.sub(r"\.(\d+)", r"[\1]", ".".join(str(step)[:64] for step in problem["loc"]))
-        cause = problem["msg"].removeprefix("Value error, ")
-        cause = _CAUSES.get(problem["type"], cause)
-        failure = TooLarge if problem["type"] == "too_large" else InvalidInput
-        raise failure(f"{place}: {cause}." if place else f"{cause}.") from None
+        place, cause = place_of(problem), _CAUSES.get(problem["type"], cause_of(problem))
+        raise refusal([problem], f"{place}: {cause}." if place else f"{cause}.") from None
 
 
 class RepeatedNotes:
