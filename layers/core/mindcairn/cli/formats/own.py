@@ -1,7 +1,7 @@
 """Mindcairn's own export."""
 
 from mindcairn.cli.formats.files import Problem, SourceLine, SourceLines, TextFile
-from mindcairn.features.transfer.lines import RepeatedNotes
+from mindcairn.features.transfer.parsing import RepeatedNotes
 
 
 def read(file: TextFile) -> SourceLines:

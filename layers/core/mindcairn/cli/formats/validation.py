@@ -8,7 +8,7 @@ from mindcairn.domain.errors import InvalidInput, MindcairnError
 from mindcairn.domain.screening import refuse_credentials
 from mindcairn.domain.spaces import Settings
 from mindcairn.features.admin.schemas import SpaceReply
-from mindcairn.features.transfer.lines import parse_line, texts_in
+from mindcairn.features.transfer.parsing import parse_line, texts_in
 from mindcairn.features.transfer.schemas import IMPORT_BYTES
 
 _PROBLEMS_SHOWN = 10

@@ -30,12 +30,10 @@ from mindcairn.features.transfer.lines import (
     NoteLine,
     PlainFactLine,
     ProposalLine,
-    RepeatedNotes,
     Triple,
     VersionLine,
-    parse_line,
-    texts_in,
 )
+from mindcairn.features.transfer.parsing import RepeatedNotes, parse_line, texts_in
 from mindcairn.features.transfer.schemas import ImportArguments, ImportReply
 
 _REFUSALS = (InvalidInput, PreconditionFailed, TooLarge)
