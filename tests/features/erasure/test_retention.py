@@ -1,7 +1,7 @@
 import pytest
 
 from mindcairn.domain.errors import Conflict, NotFound
-from mindcairn.engine.reader import read_tenant
+from mindcairn.engine.tenants import read_tenant
 from mindcairn.features.admin.tenants import set_tenant_disabled
 from mindcairn.features.erasure import retention
 from mindcairn.features.erasure.tenant import start_deletion

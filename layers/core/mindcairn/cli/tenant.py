@@ -60,7 +60,7 @@ def delete(
     name: str, stack: Stack = None, data: Data = None, yes: Yes = False, as_json: Json = False
 ) -> None:
     """Erase all of a tenant's spaces and keys, for good."""
-    from mindcairn.engine.reader import read_tenant
+    from mindcairn.engine.tenants import read_tenant
     from mindcairn.features.erasure.tenant import start_deletion
 
     service = connect(stack, data)

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Self, cast
 
-from mindcairn.domain.access import TENANT_ID, Owner
+from mindcairn.domain.access import Owner
 from mindcairn.domain.entities import Entity, partition
 from mindcairn.domain.erasures import PENDING_CLEANUPS, Erasure
-from mindcairn.domain.errors import NotFound
 from mindcairn.domain.facts import Address, Fact, is_fact_id
 from mindcairn.domain.graph import Graph, Statement
 from mindcairn.domain.hashing import Hasher
@@ -18,12 +17,12 @@ from mindcairn.domain.record_types import ids_of, keys_of
 from mindcairn.domain.records import Key, Pointer, R, Range, Record, Tracked
 from mindcairn.domain.rules.erasure import Eraser, context_keys
 from mindcairn.domain.spaces import Settings, Space
-from mindcairn.domain.tenants import Tenant
 from mindcairn.domain.vocabulary import BUILT_INS
 from mindcairn.engine.app import App, note_use
 from mindcairn.engine.concurrency import parallel_map
 from mindcairn.engine.isolation import isolated, with_empty_index
-from mindcairn.engine.ports import Slice, read_one
+from mindcairn.engine.ports import Slice
+from mindcairn.engine.tenants import find_tenant
 
 # The keys that a use case will want first, so that they come in one read with the space.
 FirstKeys = Callable[[Hasher], Iterable[Key[Record]]]
@@ -230,16 +229,6 @@ def _new_space(app: App, owner: Owner) -> Space:
     settings = tenant.settings_for(owner.space) if tenant else Settings()
     secret = secrets.token_urlsafe(24)
     return Space(id=owner.space, secret=secret, created_at=app.clock(), settings=settings)
-
-
-def find_tenant(app: App, name: str) -> Tenant | None:
-    return read_one(app.store, Owner(name), Tenant.key_of(name))
-
-
-def read_tenant(app: App, name: str) -> Tenant:
-    if tenant := TENANT_ID.fullmatch(name) and find_tenant(app, name):
-        return tenant
-    raise NotFound(f"There is no tenant {name!r}.")
 
 
 def without_facts(reader: Reader, entities: Sequence[Entity]) -> list[Entity]:

@@ -12,8 +12,8 @@ from mindcairn.engine.app import App, Call
 from mindcairn.engine.concurrency import attempts
 from mindcairn.engine.jobs import resume_waiting_jobs
 from mindcairn.engine.ports import read_all
-from mindcairn.engine.reader import read_tenant
 from mindcairn.engine.removal_log import log_removal, unlog
+from mindcairn.engine.tenants import read_tenant
 from mindcairn.features.admin import schemas
 from mindcairn.features.admin.keys import mint_key
 

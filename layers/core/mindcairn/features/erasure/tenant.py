@@ -14,8 +14,9 @@ from mindcairn.domain.spaces import SPACES
 from mindcairn.engine.app import App
 from mindcairn.engine.deletion import delete_range
 from mindcairn.engine.jobs import OPERATOR, save_job, start_jobs, wake_worker
-from mindcairn.engine.reader import Reader, find_tenant
+from mindcairn.engine.reader import Reader
 from mindcairn.engine.removal_log import log_removal
+from mindcairn.engine.tenants import find_tenant
 from mindcairn.engine.transaction import Intent
 from mindcairn.features.admin.tenants import shut_for_deletion
 from mindcairn.features.erasure.erase import start_erasure

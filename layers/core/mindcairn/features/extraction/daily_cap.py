@@ -12,7 +12,7 @@ from mindcairn.domain.tenants import UsageCount
 from mindcairn.engine.app import App
 from mindcairn.engine.concurrency import attempts
 from mindcairn.engine.ports import read_one
-from mindcairn.engine.reader import read_tenant
+from mindcairn.engine.tenants import read_tenant
 
 
 @contextmanager

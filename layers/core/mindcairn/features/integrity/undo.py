@@ -30,8 +30,9 @@ from mindcairn.engine.app import Call
 from mindcairn.engine.arguments import bare_id
 from mindcairn.engine.jobs import wake_worker
 from mindcairn.engine.ports import read_all
-from mindcairn.engine.reader import Reader, read_tenant
+from mindcairn.engine.reader import Reader
 from mindcairn.engine.replies import receipt
+from mindcairn.engine.tenants import read_tenant
 from mindcairn.engine.transaction import Decide, Intent, MutationResult, mutate
 from mindcairn.features.integrity.schemas import EffectView, UndoArguments, UndoReply
 from mindcairn.features.notes.update import load_for_update
