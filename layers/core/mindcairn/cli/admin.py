@@ -7,7 +7,8 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View, when
-from mindcairn.cli.session import Limit, Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import Limit, Scope
 from mindcairn.client.options import camel_cased
 
 keys = typer.Typer(help="Make, list and revoke API keys.", no_args_is_help=True)

@@ -10,7 +10,8 @@ from mindcairn.cli import operator, terminal
 from mindcairn.cli.connection import Json
 from mindcairn.cli.facts import when
 from mindcairn.cli.progress import wait_as_operator, wait_for
-from mindcairn.cli.session import DryRun, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import DryRun
 from mindcairn.client.options import Erase
 from mindcairn.domain.errors import InvalidInput
 

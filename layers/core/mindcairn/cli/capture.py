@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from mindcairn.cli import chat_exports, progress, terminal, transcripts, turns
-from mindcairn.cli.read import Tags
-from mindcairn.cli.session import Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import Scope, Tags
 from mindcairn.cli.text import read_text
 from mindcairn.cli.turns import Note, Outcome
 from mindcairn.client import Mindcairn

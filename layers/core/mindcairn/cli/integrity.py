@@ -8,7 +8,8 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View
-from mindcairn.cli.session import DryRun, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import DryRun
 from mindcairn.client import MindcairnError
 
 _POLL_SECONDS = 1

@@ -8,8 +8,18 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View
-from mindcairn.cli.read import Conversation, Lane, Metadata, Speaker, Tags, metadata_of
-from mindcairn.cli.session import DryRun, Reason, Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import (
+    Conversation,
+    DryRun,
+    Lane,
+    Metadata,
+    Reason,
+    Scope,
+    Speaker,
+    Tags,
+    metadata_of,
+)
 from mindcairn.cli.text import read_text
 from mindcairn.cli.write import report
 from mindcairn.client.options import UpdateNote

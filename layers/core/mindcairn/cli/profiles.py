@@ -7,8 +7,8 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View, period, when
-from mindcairn.cli.read import At
-from mindcairn.cli.session import Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import At, Scope
 from mindcairn.cli.text import read_text
 
 _SECTIONS = ("identity", "preferences", "goals", "emotions", "relationships", "other")

@@ -1,8 +1,6 @@
 """The commands that read."""
 
-import json
 from collections.abc import Sequence
-from contextlib import suppress
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
@@ -12,23 +10,25 @@ from rich.padding import Padding
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View, is_entity, period, sentence, show_facts, show_history, when
 from mindcairn.cli.review import show_proposal
-from mindcairn.cli.session import Limit, Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import (
+    At,
+    Conversation,
+    Lane,
+    Limit,
+    Metadata,
+    Scope,
+    Speaker,
+    Tags,
+    metadata_of,
+)
 from mindcairn.client import NotFound, options
 
 Words = Annotated[list[str], typer.Argument(metavar="TEXT")]
-Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeatable.")]
-Lane = Annotated[options.Lane | None, typer.Option(help="The kind of knowledge in a note.")]
-Speaker = Annotated[str | None, typer.Option(help="Who said it.")]
-Conversation = Annotated[str | None, typer.Option(help="The conversation that it is part of.")]
 Since = Annotated[str | None, typer.Option("--from", metavar="DATE", help="From this time on.")]
 Until = Annotated[str | None, typer.Option("--to", metavar="DATE", help="Before this time.")]
 Also = Annotated[list[str] | None, typer.Option(help="Another space. Repeatable.")]
 TimeZone = Annotated[str | None, typer.Option(metavar="IANA", help="For yesterday and the like.")]
-Metadata = Annotated[
-    list[str] | None,
-    typer.Option("--metadata", metavar="NAME=VALUE", help="JSON, or else text. Repeatable."),
-]
-At = Annotated[str | None, typer.Option(metavar="DATE", help="What held at this time.")]
 
 
 class Kind(StrEnum):
@@ -36,17 +36,6 @@ class Kind(StrEnum):
     NOTES = "notes"
     CONVERSATIONS = "conversations"
     TAGS = "tags"
-
-
-def metadata_of(pairs: Sequence[str] | None) -> dict[str, Any] | None:
-    values: dict[str, Any] = {}
-    for pair in pairs or ():
-        name, is_pair, values[name] = pair.partition("=")
-        if not is_pair:
-            raise typer.BadParameter(f"--metadata takes NAME=VALUE, not {pair!r}.")
-        with suppress(ValueError):
-            values[name] = json.loads(values[name])
-    return values or None
 
 
 @connected

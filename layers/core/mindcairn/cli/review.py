@@ -8,7 +8,8 @@ from rich.text import Text
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View, sentence
-from mindcairn.cli.session import DryRun, Limit, Reason, Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import DryRun, Limit, Reason, Scope
 from mindcairn.client import Conflict, InvalidInput, Mindcairn, NotFound
 from mindcairn.client.options import Decision, ProposalStatus
 

@@ -6,22 +6,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Annotated, Any, Concatenate, TypeVar
-
-import typer
+from typing import Any, Concatenate, TypeVar
 
 from mindcairn.cli import terminal
 from mindcairn.cli.connection import Data, Json, Key, Space, Url, open_memory
 from mindcairn.client import Mindcairn, NotFound
 
 R = TypeVar("R")
-
-Scope = Annotated[
-    list[str] | None, typer.Option(metavar="LAYER", help="Keep to this layer. Repeatable.")
-]
-Reason = Annotated[str | None, typer.Option(help="Why; it is kept in the history.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and stop.")]
-Limit = Annotated[int, typer.Option(min=0, help="At most this many; 0 for all.")]
 
 
 @dataclass

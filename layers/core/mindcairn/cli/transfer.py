@@ -10,7 +10,8 @@ from typing import Annotated, Literal
 import typer
 
 from mindcairn.cli import terminal
-from mindcairn.cli.session import DryRun, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import DryRun
 from mindcairn.domain.errors import InvalidInput
 
 app = typer.Typer()

@@ -9,7 +9,8 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.facts import View, fact_target, name_of, sentence, target, triple
-from mindcairn.cli.session import Reason, Scope, Session, connected
+from mindcairn.cli.session import Session, connected
+from mindcairn.cli.shared_options import Reason, Scope
 from mindcairn.cli.text import read_text
 from mindcairn.client import entity, literal
 
