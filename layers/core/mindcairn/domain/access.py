@@ -49,6 +49,9 @@ class Author:
     name: str
 
 
+BY_OPERATOR = Author("operator", "operator")
+
+
 def check_space_id(space: str) -> str:
     if not SPACE_ID.fullmatch(space):
         raise InvalidInput(f"space: an id is {SPACE_ID_RULE}.")

@@ -111,6 +111,11 @@ def _statement(draft: Draft, assertion: Assertion, scope: Scope) -> tuple[bool, 
 def _lean_on_endpoints(draft: Draft, statement: Statement) -> None:
     for endpoint in statement.endpoints:
         draft.touch(endpoint)
+    mark_described(draft, statement)
+
+
+def mark_described(draft: Draft, statement: Statement) -> None:
+    """The object of a fact that gives context remembers that it has one."""
     if statement.family is Family.CONTEXT and isinstance(statement.object, Entity):
         described = draft.entity(statement.object.id) or statement.object
         save_entity(draft, replace(described, is_described=True))

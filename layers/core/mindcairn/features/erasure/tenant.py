@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import replace
 
-from mindcairn.domain.access import Author, Owner
+from mindcairn.domain.access import BY_OPERATOR, Owner
 from mindcairn.domain.erasures import ERASE, ERASED_SPACES, Erasure
 from mindcairn.domain.errors import PreconditionFailed
 from mindcairn.domain.instants import SECOND
@@ -22,7 +22,6 @@ from mindcairn.features.admin.tenants import shut_for_deletion
 from mindcairn.features.erasure.erase import start_erasure
 
 DELETE_TENANT_JOB = "delete-tenant"
-_OPERATOR = Author("operator", "operator")
 _SPACES_AT_ONCE = 25
 _POLL = 2 * SECOND
 # Containers trust a key for 20 s, and could make a new space with it in that time.
@@ -73,7 +72,7 @@ def _erase_space(app: App, owner: Owner, since: int) -> None:
     ]
     if not closing:
         if space.exists:
-            intent = Intent(app, owner, _OPERATOR, ERASE)
+            intent = Intent(app, owner, BY_OPERATOR, ERASE)
             start_erasure(intent, "space", lambda _: Erasure(job="", at=0, is_whole_space=True))
         return
     for failed in app.store.get(owner, closing).values():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from mindcairn.domain.access import EVERY_SPACE, Author, Owner, Principal, Role
+from mindcairn.domain.access import BY_OPERATOR, EVERY_SPACE, Owner, Principal, Role
 from mindcairn.domain.erasures import ERASE, Erasure
 from mindcairn.domain.records import Key, Record
 from mindcairn.domain.restoring import Pause
@@ -25,8 +25,6 @@ from mindcairn.indexing.reindex import start_rebuild
 
 Wait = Callable[[Owner, str], object]
 """Waits for a job to be processed."""
-
-_AUTHOR = Author("operator", "operator")
 
 
 def pause(app: App, *, stops_background: bool) -> None:
@@ -74,7 +72,7 @@ def _finish_erasures_under_way(app: App, wait: Wait) -> None:
 def _erase_again(app: App, owner: Owner, erasure: Erasure, wait: Wait) -> None:
     if read_one(app.store, owner, Space.key_of()):  # An earlier erasure may have taken it all.
         selector = "space" if erasure.is_whole_space else "restore"
-        intent = Intent(app, owner, _AUTHOR, ERASE)
+        intent = Intent(app, owner, BY_OPERATOR, ERASE)
         wait(owner, start_erasure(intent, selector, lambda _: erasure, erasure.job).outcome)
 
 
@@ -91,7 +89,7 @@ def start_reindexing(app: App) -> str | None:
 def broken_chains(app: App) -> Iterator[tuple[Owner, str]]:
     """Each space whose audit chain fails, with what is wrong."""
     for owner in spaces_in(app.store):
-        admin = Principal(tenant=owner.tenant, author=_AUTHOR, grants={EVERY_SPACE: Role.ADMIN})
+        admin = Principal(tenant=owner.tenant, author=BY_OPERATOR, grants={EVERY_SPACE: Role.ADMIN})
         call = Call(app, admin, owner.space)
         reply = verify(call, VerifyArguments.model_validate({}))
         while cursor := reply.get("nextCursor"):

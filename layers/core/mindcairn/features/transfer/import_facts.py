@@ -16,9 +16,8 @@ from mindcairn.domain.proposals import PROPOSAL_ID_LENGTH, Proposal
 from mindcairn.domain.records import Key
 from mindcairn.domain.rules import spelling
 from mindcairn.domain.rules.edits import save_entity, widen
-from mindcairn.domain.rules.fact_writes import assert_fact
+from mindcairn.domain.rules.fact_writes import assert_fact, mark_described
 from mindcairn.domain.spellings import spelling_key
-from mindcairn.domain.vocabulary import Family
 from mindcairn.engine.fact_loading import load_assertions
 from mindcairn.engine.lookup import entities_at
 from mindcairn.engine.reader import Reader
@@ -158,9 +157,7 @@ def _attach(draft: Draft, statement: Statement) -> None:
     ends = {*fact.address.endpoints, *(end.id for end in statement.endpoints)}
     for stored in filter(None, map(draft.stored_entity, ends)):
         draft.touch(stored)
-    if statement.family is Family.CONTEXT and isinstance(statement.object, Entity):
-        described = draft.entity(statement.object.id) or statement.object
-        save_entity(draft, replace(described, is_described=True))
+    mark_described(draft, statement)
 
 
 def _change(draft: Draft, sent: ChangeInput) -> Change:
