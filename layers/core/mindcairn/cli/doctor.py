@@ -47,10 +47,10 @@ def examine(
     with httpx.Client(timeout=30, trust_env=not is_loopback(connection.url)) as http:
         passed: set[str | None] = {None}
         for name, check in _checks(_Checks(http, connection, space, patience)).items():
-            is_possible = check.needs in passed
-            finding = (
-                _run(check) if is_possible else CheckResult("skip", f"It needs {check.needs}.")
-            )
+            if check.needs in passed:
+                finding = _run(check)
+            else:
+                finding = CheckResult("skip", f"It needs {check.needs}.")
             if finding.verdict in ("ok", "warn"):
                 passed.add(name)
             yield name, finding
@@ -65,50 +65,50 @@ def _run(check: Check) -> CheckResult:
         return CheckResult("FAIL", "The reply is not in the shape that Mindcairn gives.", check.fix)
 
 
-def _checks(checkup: "_Checks") -> dict[str, Check]:
+def _checks(checks: "_Checks") -> dict[str, Check]:
     return {
         "reach": Check(
-            checkup.reach,
+            checks.reach,
             None,
             "Use the service's URL, with no path. Locally, start `mindcairn dev`.",
         ),
         "auth": Check(
-            checkup.auth,
+            checks.auth,
             "reach",
             "Use a live key of an enabled tenant; `mindcairn tenant create` prints a first one.",
         ),
         "write": Check(
-            checkup.write,
+            checks.write,
             "auth",
             "Look in the api function's log, and check that its role may write to the table.",
         ),
         "index": Check(
-            checkup.index,
+            checks.index,
             "write",
             "Check that the indexer's stream trigger is enabled, and that OpenSearch is up, 3.2 or "
             "later, and admits the indexer's role. The indexer's log says what failed.",
         ),
         "search": Check(
-            checkup.search,
+            checks.search,
             "write",
             "Check that OpenSearch is up and admits the api function's role.",
         ),
         "queue": Check(
-            checkup.queue,
+            checks.queue,
             "write",
             "Check that the worker's queue trigger is enabled, then its log and dead-letter queue.",
         ),
         "mcp": Check(
-            checkup.mcp,
+            checks.mcp,
             "write",
             "Check that /mcp is routed to the mcp function, and look in that function's log.",
         ),
         "oauth": Check(
-            checkup.oauth,
+            checks.oauth,
             "reach",
             "Set MINDCAIRN_OAUTH_ISSUER to the issuer's exact URL, and check that it is up.",
         ),
-        "cleanup": Check(checkup.cleanup, "write", "Erase the scratch space with an admin key."),
+        "cleanup": Check(checks.cleanup, "write", "Erase the scratch space with an admin key."),
     }
 
 
@@ -124,9 +124,8 @@ class _Checks:
         self._note: str | None = None
 
     def reach(self) -> CheckResult:
-        return CheckResult(
-            "ok", f"Mindcairn {self._public(f'{self._url}/health')['version']} answers."
-        )
+        health = self._public(f"{self._url}/health")
+        return CheckResult("ok", f"Mindcairn {health['version']} answers.")
 
     def auth(self) -> CheckResult:
         self._request("GET", "/v1/spaces")
@@ -152,9 +151,8 @@ class _Checks:
         _expect_fact(self._tool("recall", text=_FACT["o"]), "Keyword search")
         if "embeddings" in self._tool("recall_semantic", text=_FACT["o"]).get("degraded", ()):
             for job in self._tool("list", kind="job", status="failed")["items"]:
-                raise Fault(
-                    job["reason"], "Do as it says, then run `mindcairn retry` in each space."
-                )
+                fix = "Do as it says, then run `mindcairn retry` in each space."
+                raise Fault(job["reason"], fix)
             fix = "To search by meaning, set ModelProvider, or check the provider's URL and key."
             return CheckResult("warn", "Search works, but by keyword only.", fix)
         return CheckResult("ok", "Search finds the fact, and the embedding provider answers.")
@@ -236,10 +234,9 @@ class _Checks:
 
     def _rpc(self, method: str, /, **params: object) -> Any:
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        sent = {"Accept": "application/json, text/event-stream"}
-        reply = self._request(
-            "POST", "/mcp", message, sent | {"MCP-Protocol-Version": _MCP_VERSION}
-        )
+        accepted = "application/json, text/event-stream"
+        headers = {"Accept": accepted, "MCP-Protocol-Version": _MCP_VERSION}
+        reply = self._request("POST", "/mcp", message, headers)
         if "error" in reply:
             raise Fault(f"{method} failed: {reply['error']['message']}")
         return reply["result"]

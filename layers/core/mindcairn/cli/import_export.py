@@ -144,9 +144,8 @@ def import_vault(
         terminal.warn(warning)
     files = dict(+plan.files)
     report = {"format": Format.MARKDOWN, "files": files, "dryRun": options.dry_run}
-    words = (
-        f"{'Would sync' if options.dry_run else 'Synced'} the files: {_listed(files) or 'none'}."
-    )
+    done = "Would sync" if options.dry_run else "Synced"
+    words = f"{done} the files: {_listed(files) or 'none'}."
     if contents.skipped:
         report["problems"] = problems = [f"{path}: {why}" for path, why in contents.skipped.items()]
         words += f" Left out, as they could not be imported: {len(problems):,}."

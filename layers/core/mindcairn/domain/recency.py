@@ -55,9 +55,8 @@ def follows(graph: Graph, proposal: Proposal, fact: Statement) -> bool:
     """Whether it was said later, and either replaces the fact or gives it an end."""
     [claim] = proposal.action.assertions
     is_its_end = replace(claim, effective=fact.effective).found_in(graph) == fact
-    return _is_said_later(graph, proposal, fact) and (
-        is_its_end or supersedes(graph, proposal, fact)
-    )
+    is_later = _is_said_later(graph, proposal, fact)
+    return is_later and (is_its_end or supersedes(graph, proposal, fact))
 
 
 def notes_that_said(graph: Graph, fact: Fact) -> list[Key[Note]]:

@@ -87,9 +87,8 @@ def _rows(
         after = start.after if number == start.range_index else ""
         return reader.query(fact_range.range, limit=size, after=after or None)
 
-    for (number, fact_range), (records, after) in zip(
-        ahead, parallel_map(first_slice, ahead), strict=True
-    ):
+    first_slices = parallel_map(first_slice, ahead)
+    for (number, fact_range), (records, after) in zip(ahead, first_slices, strict=True):
         while True:
             for record in records:
                 fact_id = record.id if isinstance(record, Fact) else record.target

@@ -19,12 +19,11 @@ def label(found: Found, *, names_space: bool = False) -> str:
     if isinstance(record, Note):
         citation = found.citation
         parts.append(_kind(record))
-        parts += [f"p. {citation['page']}"] if "page" in citation else []
-        parts += (
-            [f"§ {_name(citation['heading'].rpartition(' > ')[2])}"]
-            if "heading" in citation
-            else []
-        )
+        if "page" in citation:
+            parts.append(f"p. {citation['page']}")
+        if "heading" in citation:
+            innermost = citation["heading"].rpartition(" > ")[2]
+            parts.append(f"§ {_name(innermost)}")
     else:
         held = presenter.interval(record.effective)
         parts.append(f"fact for {period(held)}" if held else "fact")

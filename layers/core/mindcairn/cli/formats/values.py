@@ -12,10 +12,11 @@ from dateutil import parser
 from mindcairn.domain.instants import parse_instant
 
 _MONTHS = 12
+_EITHER_ORDER = (False, True)
 _FILLERS = (datetime(2001, 1, 1, tzinfo=UTC), datetime(2002, 3, 3, tzinfo=UTC))
 
 
-def instant(value: object, day_first: Collection[bool] = (False, True)) -> str:
+def instant(value: object, day_first: Collection[bool] = _EITHER_ORDER) -> str:
     """In RFC 3339. A time with no offset is in UTC, and a date with two readings is refused."""
     text = str(value).strip()
     with suppress(ValueError):
@@ -41,10 +42,8 @@ def date_order(texts: Iterable[str]) -> Collection[bool]:
     """Whether the day comes first, as far as a table's dates show it. `13/02/2024` does."""
     starts = (re.match(r"(\d\d?)[./-](\d\d?)[./-]\d{4}", text) for text in texts)
     pairs = ((int(each[1]), int(each[2])) for each in starts if each)
-    return {first > _MONTHS for first, second in pairs if max(first, second) > _MONTHS} or (
-        False,
-        True,
-    )
+    shown = {first > _MONTHS for first, second in pairs if max(first, second) > _MONTHS}
+    return shown or _EITHER_ORDER
 
 
 def label(text: str) -> str | None:

@@ -196,9 +196,8 @@ def _qualified(fields: Json, titles: Titles) -> Json:
 
 def _notes(text: str, fields: Json, tags: list[str]) -> list[Json]:
     note: Json = {"type": "note", "tags": list(dict.fromkeys(filter(None, tags)))}
-    note |= {
-        name: fields[name] for name in _NOTE_FIELDS if fields.get("mindcairn") and name in fields
-    }
+    if fields.get("mindcairn"):
+        note |= {name: fields[name] for name in _NOTE_FIELDS if name in fields}
     if lane := fields.get("lane"):
         note["lane"] = str(lane).strip().casefold()
     date = fields.get("date") or fields.get("created")
@@ -209,7 +208,8 @@ def _notes(text: str, fields: Json, tags: list[str]) -> list[Json]:
 
 def split(text: str, **about: Any) -> Iterator[Json]:
     """A text as notes. One that starts within a section is told its heading."""
-    runs, at = sections(text) if len(text.encode()) > limits.NOTE_BYTES else [], 0
+    runs = sections(text) if len(text.encode()) > limits.NOTE_BYTES else []
+    at = 0
     for part in chunks(text, limits.NOTE_BYTES):
         at = text.index(part, at)
         above = [run.heading for run in runs if run.start < at]

@@ -69,9 +69,8 @@ def plan_erasure(
         for fact in space_state.facts(space_state.claim(facts.pop())):
             if fact["id"] not in going:
                 going[fact["id"]] = fact
-                facts += [
-                    change["successor"] for change in fact["changes"] if "successor" in change
-                ]
+                changes = fact["changes"]
+                facts += [each["successor"] for each in changes if "successor" in each]
     plan.erase_facts = list(going)
     # A page that was only unified into an entity, or is its alias, does not take it along.
     own = {name for page in hidden for name in page.tracked.names}

@@ -57,11 +57,8 @@ def _denied(predicate: str) -> str | None:
 
 def looks_ahead(predicate: str) -> bool:
     """Whether a date in the object says when a thing is to be done, not when the claim holds."""
-    return predicate not in ("learns", "preparesFor") and facet(predicate) in (
-        "goal",
-        "task",
-        "decision",
-    )
+    is_to_be_done = facet(predicate) in ("goal", "task", "decision")
+    return is_to_be_done and predicate not in ("learns", "preparesFor")
 
 
 def interval_of(

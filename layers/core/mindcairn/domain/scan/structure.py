@@ -73,9 +73,8 @@ def cycles(scan: ScanInput) -> Iterator[Finding]:
     """Each predicate is followed by itself: `A dependsOn B` agrees with `B blocks A`."""
     edges: defaultdict[tuple[str, str], dict[tuple[str, str], str]] = defaultdict(dict)
     for fact in sorted(dependencies(scan), key=lambda each: each.id):
-        subject, object_ = (
-            (alphanumerics(fold(fact.predicate.name)), end.id) for end in fact.endpoints
-        )
+        spelling = alphanumerics(fold(fact.predicate.name))
+        subject, object_ = ((spelling, end.id) for end in fact.endpoints)
         edges[object_][subject] = fact.fact.ref
     for _ in range(_MOST_CYCLES):
         try:

@@ -72,9 +72,8 @@ def verify(call: Call, arguments: VerifyArguments) -> VerifyReply:
         problem = broken.problem
     except (ValueError, KeyError):  # What the store raises for an item that is no record.
         suspect = place.block + 1 if _STAGES[place.stage] is _blocks else 0
-        problem = AuditFailure(
-            "An item has been changed so that it cannot be read.", block=suspect
-        ).problem
+        message = "An item has been changed so that it cannot be read."
+        problem = AuditFailure(message, block=suspect).problem
     is_over = problem is not None or place.stage == len(_STAGES)
     reply: VerifyReply = {
         "ok": True,

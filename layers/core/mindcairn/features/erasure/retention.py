@@ -34,9 +34,8 @@ def apply_retention(app: App, owner: Owner) -> None:
         return
     if settings.retention_days:
         cutoff = now - settings.retention_days * DAY
-        if any(
-            item.occurred_at < cutoff for item in listed(reader, NOTE_LIST, Note, limit=1).items
-        ):
+        oldest = listed(reader, NOTE_LIST, Note, limit=1).items
+        if any(note.occurred_at < cutoff for note in oldest):
             _start(reader, "retention", Erasure(job="", at=now, notes_before=cutoff))
             space = reader.under().get(Space.key_of()) or space
     # Guarded, since new settings would have brought a new timer.

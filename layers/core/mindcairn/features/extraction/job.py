@@ -17,7 +17,7 @@ from mindcairn.domain.notes import ExtractionRecord, Note
 from mindcairn.domain.proposals import Action, Evidence
 from mindcairn.domain.ranking.query import Query
 from mindcairn.domain.record_types import ids_of
-from mindcairn.domain.records import Guard, Put
+from mindcairn.domain.records import Guard, Key, Put, Record
 from mindcairn.domain.rules import proposal_writes
 from mindcairn.engine.jobs import interrupted, is_waiting, note_job, start_jobs
 from mindcairn.engine.reader import Reader
@@ -123,9 +123,8 @@ def _file(reader: Reader, note: Note, claims: Sequence[Claim]) -> Reader:
         return decide
 
     intent = Intent(reader.app, reader.owner, EXTRACTION, "extract")
-    return mutate(
-        intent, bool, plan, first=lambda _: [note.key, ExtractionRecord.key_of(note.id)]
-    ).reader
+    keys: list[Key[Record]] = [note.key, ExtractionRecord.key_of(note.id)]
+    return mutate(intent, bool, plan, first=lambda _: keys).reader
 
 
 def _file_all(draft: Draft, note: Note, news: Sequence[tuple[Action, Evidence]]) -> bool:

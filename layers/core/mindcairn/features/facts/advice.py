@@ -123,9 +123,8 @@ def _near_names(
     ]
     refs = backlog.newest(Entity.TYPE)
     with suppress(Unavailable):
-        for node, hits in zip(
-            new, reader.app.index.quick_search(reader.owner, queries).hits, strict=True
-        ):
+        answer = reader.app.index.quick_search(reader.owner, queries)
+        for node, hits in zip(new, answer.hits, strict=True):
             names = ((hit.document.id, hit.document.hints.name) for hit in hits)
             refs += [ref for ref, name in names if advice.similarity(node.name, name, node.kind)]
     found = filter(None, reader.entities({*ids_of(Entity, refs)}))
@@ -138,11 +137,10 @@ def _taken_aliases(reader: Reader, nodes: Sequence[Node], scope: Scope) -> list[
     merges = []
     for node in nodes:
         if node.aliases:
-            target, *others = reader.entities(
-                map(reader.hasher.entity, [node.iri, *node.alias_iris])
-            )
+            ids = map(reader.hasher.entity, [node.iri, *node.alias_iris])
+            target, *others = reader.entities(ids)
             visible = [other for other in others if other and is_visible(other.layers, scope)]
-            merges += [
-                advice.Merge(s, target, 1.0) for s in visible if target and not objection(s, target)
-            ]
+            for other in visible:
+                if target and not objection(other, target):
+                    merges.append(advice.Merge(other, target, 1.0))
     return merges

@@ -94,10 +94,9 @@ def _rivals(reader: Reader, inputs: ScanInput) -> None:
     negations = [(fact, node) for fact in suspects if (node := opposite_of(fact.predicate))]
     opposites = entities_at(reader, (node.iri for _, node in negations))
     denied = [(fact, p) for (fact, _), p in zip(negations, opposites, strict=True) if p]
+    single = [fact for fact in suspects if is_single_valued(fact.predicate, inputs.settings)]
     pairs = {(fact.subject, predicate) for fact, predicate in denied}
-    pairs |= {
-        (f.subject, f.predicate) for f in suspects if is_single_valued(f.predicate, inputs.settings)
-    }
+    pairs |= {(fact.subject, fact.predicate) for fact in single}
     # By key too, since a subject may have more values than are read as siblings.
     reader.fetch(
         address.key

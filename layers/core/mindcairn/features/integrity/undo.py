@@ -158,9 +158,8 @@ def _later(reader: Reader, episode: Episode, lineages: list[list[Audited]]) -> d
 
 def _load_surroundings(reader: Reader, episode: Episode, traces: Sequence[Trace]) -> None:
     fact_ids = [each.record.id for each in traces if isinstance(each.record, Fact)]
-    if None in reader.entities(
-        {id_ for fact_id in fact_ids for id_ in facts.Address.of(fact_id).entities}
-    ):
+    entity_ids = {id_ for fact_id in fact_ids for id_ in facts.Address.of(fact_id).entities}
+    if None in reader.entities(entity_ids):
         raise preconditions.erased(episode)
     reader.load_facts(fact_ids)
     for field, record_type in (("aliases", Entity), ("sources", Proposal)):

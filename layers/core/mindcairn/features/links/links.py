@@ -28,17 +28,13 @@ _PASSAGES_TRIED = 2
 
 
 def links(call: Call, arguments: LinksArguments) -> LinksReply:
-    scope = call.scope(arguments)
-    source = SpaceSearch.open(
-        call, call.space, scope, Filters.model_validate({}), [DocumentKind.NOTE]
-    )
-    [page], kinds = (
-        named(source.reader, [arguments.entity]),
-        entities_at(source.reader, [predicate(LINKS_TO).iri]),
-    )
+    scope, unfiltered = call.scope(arguments), Filters.model_validate({})
+    source = SpaceSearch.open(call, call.space, scope, unfiltered, [DocumentKind.NOTE])
+    [page] = named(source.reader, [arguments.entity])
+    [links_to] = entities_at(source.reader, [predicate(LINKS_TO).iri])
     if page is None or not is_visible(page.layers, scope):
         raise NotFound("entity: there is no page or entity of this name. Use search to find it.")
-    ranges = current_ranges(page, "both", list(filter(None, kinds)))
+    ranges = current_ranges(page, "both", [links_to] if links_to else [])
     found = walk(
         source.reader,
         ranges,
@@ -61,12 +57,12 @@ def links(call: Call, arguments: LinksArguments) -> LinksReply:
     }
     for start, end in pairs:
         own = {page_facet(id_) for id_ in start.member_ids}
-        other, kind = (end, reply["links"]) if start.id == page.id else (start, reply["backlinks"])
+        its_passages = [each for each in passages if not own.isdisjoint(each.facets)]
+        is_outgoing = start.id == page.id
+        other = end if is_outgoing else start
         view: PageLinkView = {"name": other.name, "iri": other.iri}
-        _add_sentence(
-            view, source, [p for p in passages if not own.isdisjoint(p.facets)], names[end.id]
-        )
-        kind.append(view)
+        _add_sentence(view, source, its_passages, names[end.id])
+        reply["links" if is_outgoing else "backlinks"].append(view)
     return reply
 
 

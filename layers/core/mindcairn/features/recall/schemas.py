@@ -78,9 +78,8 @@ class RecallArguments(arguments.Scoped):
             raise ValueError("iris must be distinct")
         if self.cursor is not None and len(iris) > 1:
             raise ValueError("cursor goes with one entity in iris, not several")
-        if any(
-            arguments.HandleInput(iri=each).fact_id for each in filter(None, [*iris, self.around])
-        ):
+        entities = filter(None, [*iris, self.around])
+        if any(arguments.HandleInput(iri=each).fact_id for each in entities):
             raise ValueError("iris and around take entities; give a fact's IRI as history")
         return self
 

@@ -40,9 +40,8 @@ def _write(reader: Reader, action: Action, sources: list[Source]) -> Decide[Appl
 
     def add(draft: Draft, claim: Assertion) -> str:
         against = _conflicts_left(reader, draft, action, claim)
-        return fact_writes.assert_fact(
-            draft, claim, action.scope, sources=sources, against=against
-        ).fact
+        item = fact_writes.assert_fact(draft, claim, action.scope, sources=sources, against=against)
+        return item.fact
 
     def put_in_place(draft: Draft, claim: Assertion) -> Applied:
         against = _conflicts_left(reader, draft, action, claim)

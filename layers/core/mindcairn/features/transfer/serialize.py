@@ -214,9 +214,8 @@ def _claim(claim: Assertion) -> Json:
 def _triple(
     s: Entity | Node, p: Entity | Node, o: Entity | Node | Literal, effective: Interval | None
 ) -> Json:
-    is_plain = len(p.name.encode()) <= limits.NAME_BYTES and (
-        vocabulary.predicate(p.name).iri == p.iri
-    )
+    fits = len(p.name.encode()) <= limits.NAME_BYTES
+    is_plain = fits and vocabulary.predicate(p.name).iri == p.iri
     triple = {
         "s": _node(s),
         "p": p.name if is_plain else {"iri": p.iri},

@@ -144,9 +144,8 @@ def _intention(
     own = [token.date for token in rest if token.date]
     actions = objects_of(rest, Shape.ACTION, context.speaker)
     if verb.phrase == "be going to" and not rest[0].is_in("actions"):
-        is_journey = bool(own or when) and (
-            names.is_proper(rest[0]) or rest[0].is_in("determiners")
-        )
+        is_place = names.is_proper(rest[0]) or rest[0].is_in("determiners")
+        is_journey = is_place and bool(own or when)
         actions = [f"go to {place}" for place in actions if is_journey]
     if verb.is_change:
         interval = reading.interval_of(when, context, is_change=True, tense="past")

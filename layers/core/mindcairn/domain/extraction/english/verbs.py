@@ -59,9 +59,9 @@ def verbs_at(tokens: Tokens, lexicon: Lexicon) -> list[Verb]:
     for at, token in enumerate(tokens[:_MAX_CHAIN]):
         for words, form, phrase, marker in _table(lexicon).get(token.key, ()):
             rest = _after(tokens[at + 1 :], words[1:])
-            if rest is not None and (
-                verb := _verb(keys(tokens[:at]), form, Verb(marker, phrase, rest))
-            ):
+            if rest is None:
+                continue
+            if verb := _verb(keys(tokens[:at]), form, Verb(marker, phrase, rest)):
                 found.append(verb)
         if not (token.key in _AUXILIARIES or token.key in _DENIALS or token.is_in("adverbs")):
             break
