@@ -115,7 +115,7 @@ def _lean_on_endpoints(draft: Draft, statement: Statement) -> None:
 
 
 def mark_described(draft: Draft, statement: Statement) -> None:
-    """The object of a fact that gives context remembers that it has one."""
+    """Notes on the object of an ABOUT fact that it has one."""
     if statement.family is Family.CONTEXT and isinstance(statement.object, Entity):
         described = draft.entity(statement.object.id) or statement.object
         save_entity(draft, replace(described, is_described=True))
