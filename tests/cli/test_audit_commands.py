@@ -25,7 +25,7 @@ def test_audit_lists_and_verify_exits_by_its_finding(cli, memory):
     memory.add("Ana", "likes", "Tea")
     memory.settle()
 
-    assert "created Ana likes Tea" in cli("audit --record Ana").out
+    assert "created fact: Ana likes Tea" in cli("audit --record Ana").out
     head = json.loads(cli("audit verify --json").out)["head"]
     assert "Verified 1 block, 1 episode" in cli("audit verify --head", head).out
     assert "rewritten" in cli("audit verify --head", "1:" + "0" * 64, code=1).out
@@ -33,6 +33,17 @@ def test_audit_lists_and_verify_exits_by_its_finding(cli, memory):
     [episode] = memory.records(EPISODES)
     memory.service.app.store.put_all(memory.owner, [replace(episode, tool="judge")])
     assert episode.iri in cli("audit verify", code=1).out
+
+
+def test_audit_tells_a_note_and_a_proposal_from_a_fact(cli, memory, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
+    cli("remember Orion depends on Kafka.")
+    memory.settle()
+
+    listed = cli("audit").out
+    assert "created note: Orion depends on Kafka." in listed
+    assert "created proposal: Orion dependsOn Kafka" in listed
+    assert "fact:" not in listed
 
 
 def test_erase_asks_first_and_waits(cli, memory):

@@ -14,6 +14,7 @@ from mindcairn.cli.session import Session, connected
 from mindcairn.cli.shared_options import DryRun
 from mindcairn.client.options import Erase
 from mindcairn.domain.errors import InvalidInput
+from mindcairn.domain.names import FACT_PREFIX, PREFIX
 
 app = typer.Typer()
 audit = typer.Typer(invoke_without_command=True)
@@ -163,4 +164,13 @@ def _summary(episode: Mapping[str, Any]) -> str:
     """Its first fact or note where it has one, since entities only come along."""
     changes = sorted(episode["changes"], key=lambda each: each["record"].startswith("mem:entity/"))
     first, more = changes[0], f" (and {len(changes) - 1} more)" if changes[1:] else ""
-    return f"{first['op']} {first.get('text', first['record'])[:80]}{more}"
+    return f"{first['op']} {_record(first)}{more}"
+
+
+def _record(change: Mapping[str, Any]) -> str:
+    """With its kind, since a proposal or a note can read like a fact. An id shows its own."""
+    id_: str = change["record"]
+    if "text" not in change:
+        return id_[:80]
+    kind = id_.removeprefix(PREFIX).partition("/")[0]
+    return f"{'fact' if id_.startswith(FACT_PREFIX) else kind}: {change['text'][:80]}"
