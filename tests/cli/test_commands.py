@@ -33,6 +33,13 @@ def test_help_files_every_command_under_a_heading_and_the_version_is_told(cli):
     assert cli("--version").out == f"mindcairn {__version__}\n"
 
 
+@pytest.mark.parametrize("command", ["", "search", "audit", "keys create"])
+def test_help_shows_no_python_types(cli, command):
+    shown = cli(command, "--help").out
+    assert "--help" in shown
+    assert not re.search(r"<bool>|list\[", shown)
+
+
 def test_facts_are_named_by_their_words(cli, memory):
     assert "Stored: Orion uses Redis" in cli("write Orion uses Redis --alias billing").out
     assert "stands beside: Redis" in cli("write Orion uses Kafka").out

@@ -30,9 +30,11 @@ from mindcairn.cli import (
     transfer,
     write,
 )
+from mindcairn.cli.help import PlainHelp
 from mindcairn.domain.errors import MindcairnError
 
 app = typer.Typer(
+    cls=PlainHelp,
     help="Long-term memory for fleets of AI agents.",
     no_args_is_help=True,
     add_completion=False,
