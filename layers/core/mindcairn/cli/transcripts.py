@@ -9,7 +9,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from mindcairn.domain.injected import without_injected
-from mindcairn.domain.messages import TEXT_PARTS
 
 _ROLES = {
     **dict.fromkeys(("user", "human", "you", "me", "用户"), "user"),
@@ -18,6 +17,7 @@ _ROLES = {
 _SYSTEM = {"system", "tool"}
 _NOT_SPEECH = {*_SYSTEM, "developer", "function", "observation"}
 _SYNTHETIC = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
+_TEXT_BLOCKS = (None, "text", "input_text", "output_text")
 # What Claude Code and Codex put into a user's turn on their own account: among the user's words,
 _INJECTED = re.compile(
     r"<(system-reminder|(?:local-)?command-\w+|bash-\w+|ide_\w+|task-notification"
@@ -176,7 +176,7 @@ def text_parts(content: Any) -> Iterator[str]:
     if isinstance(content, list):
         for block in content:
             yield from text_parts(block)
-    elif isinstance(content, dict) and content.get("type") in TEXT_PARTS:
+    elif isinstance(content, dict) and content.get("type") in _TEXT_BLOCKS:
         yield from text_parts(content.get("text"))
     elif isinstance(content, str) and content:
         yield content

@@ -10,7 +10,7 @@ _ROLES: Mapping[str, TurnRole] = {
     **dict.fromkeys(("user", "human", "humanmessagechunk"), "user"),
     **dict.fromkeys(("assistant", "ai", "aimessagechunk", "model"), "assistant"),
 }
-TEXT_PARTS = (None, "text", "input_text", "output_text")
+_TEXT_PARTS = (None, "text", "input_text", "output_text")
 
 
 class Message(NamedTuple):
@@ -43,7 +43,7 @@ def _texts(part: Any) -> Iterator[str]:
             yield part
         case list():
             yield from (text for each in part for text in _texts(each))
-        case {"text": str(text)} if part.get("type") in TEXT_PARTS and not part.get("thought"):
+        case {"text": str(text)} if part.get("type") in _TEXT_PARTS and not part.get("thought"):
             yield text
         case {"guardContent": {"text": inner}} | {"citationsContent": {"content": inner}}:
             yield from _texts(inner)
