@@ -131,8 +131,10 @@ def import_vault(
     memory: Mindcairn, path: Path, name: str | None, excludes: Sequence[str], options: Options
 ) -> Report:
     folder = Folder.open(path, memory.space, name, excludes)
-    with progress.bar("Reading", len(folder.files(SUFFIXES)), "files") as advance:
-        contents = read_folder(folder, options.encoding, advance).with_defaults(options.defaults)
+    found = folder.files(SUFFIXES)
+    with progress.bar("Reading", len(found), "files") as advance:
+        contents = read_folder(folder, found, options.encoding, advance)
+    contents = contents.with_defaults(options.defaults)
     sync = Sync(memory, folder, contents)
     plan = sync.plan
     if not options.dry_run:
@@ -142,9 +144,8 @@ def import_vault(
         terminal.warn(warning)
     files = dict(+plan.files)
     report = {"format": Format.MARKDOWN, "files": files, "dryRun": options.dry_run}
-    words = (
-        f"{'Would sync' if options.dry_run else 'Synced'} the files: {_listed(files) or 'none'}."
-    )
+    done = "Would sync" if options.dry_run else "Synced"
+    words = f"{done} the files: {_listed(files) or 'none'}."
     if contents.skipped:
         report["problems"] = problems = [f"{path}: {why}" for path, why in contents.skipped.items()]
         words += f" Left out, as they could not be imported: {len(problems):,}."
