@@ -34,6 +34,8 @@ class Fact:
     is_current: bool = True
     is_merged: bool = False
     is_weight_known: bool = True
+    is_from_a_note: bool = False
+    """A key that writes it again vouches for it, which is a change that no lookup shows."""
     handles: set = field(default_factory=set)
 
     @property
@@ -193,6 +195,7 @@ class Space:
                 twin.layers = merged(twin.layers, fact.layers)
                 twin.weight += fact.weight
                 twin.is_merged = True
+                twin.is_from_a_note |= fact.is_from_a_note
                 twin.is_weight_known &= fact.is_weight_known
                 twin.spike = twin.spike if twin.spike == fact.spike else UNSPECIFIED
                 twin.handles |= fact.handles

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, permutations
 
-from mindcairn.domain.errors import MindcairnError
+from mindcairn.domain.errors import MindcairnError, Unavailable
 from tests.reliability.mem0_witness import AUTHOR, Mem0Witness
 from tests.reliability.model import UNSPECIFIED, Refused, Space, object_of
 
@@ -108,7 +108,8 @@ class Witness:
         """Lets background work run, and the sweep find what was dropped, until nothing is left."""
         path = f"/v1/spaces/{self.memory.space}"
         for _ in range(_PATIENCE):
-            self.memory.settle()
+            with suppress(Unavailable):  # Lambda sends the whole batch again.
+                self.memory.settle()
             if not self.insist(lambda: self.memory.send("GET", path)).get("pending") and is_done():
                 return
             self.sweep(clock)
@@ -222,7 +223,10 @@ class Witness:
                 assert not any(handle in each.handles for each in model.facts), "A reused handle."
                 fact.handles.add(handle)
             assert handle in fact.handles, f"{call} gave {fact} another handle."
-        if "noop" in reply and all(fact.spike != UNSPECIFIED for fact in self.model.visible()):
+            fact.is_from_a_note |= call.tool == "review"
+        may_vouch = tool == "write" and any(fact.is_from_a_note for fact in outcome.facts)
+        is_clear = all(fact.spike != UNSPECIFIED for fact in self.model.visible())
+        if "noop" in reply and is_clear and (outcome.changed or not may_vouch):
             assert reply["noop"] != outcome.changed, f"{call} is wrong about noop: {reply}"
         return model
 

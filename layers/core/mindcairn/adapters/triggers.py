@@ -45,9 +45,9 @@ def _unless_paused(handler: Handler) -> Handler:
     @wraps(handler)
     def handle(app: App, event: Event) -> dict[str, Any]:
         pause = read_one(app.store, OPERATOR, Pause().key)
-        return (
-            {"batchItemFailures": []} if pause and pause.stops_background else handler(app, event)
-        )
+        if pause and pause.stops_background:
+            return {"batchItemFailures": []}
+        return handler(app, event)
 
     return handle
 
