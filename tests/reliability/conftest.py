@@ -13,11 +13,21 @@ from mindcairn.adapters.openai.embeddings import OpenAIEmbedder
 from mindcairn.adapters.openai.extraction import OpenAIExtractor
 from mindcairn.adapters.opensearch import connection
 from mindcairn.adapters.opensearch.index import OpenSearchIndex
+from mindcairn.indexing import reindex
 from tests.reliability.injection import Exchange, Switch
+from tests.reliability.sandbox import index_in_memory
 from tests.support import bedrock, opensearch
 from tests.support.cloudformation import Deployment
 from tests.support.permissions import grants_of, require_allowed
 from tests.support.provider import completion, provider
+
+
+@pytest.fixture
+def long_run(service, monkeypatch):
+    """Nothing goes to disk, where each erasure would rewrite all that the run has left."""
+    monkeypatch.setattr(service.stack.emulator._journal, "record", lambda _: None)
+    monkeypatch.setattr(reindex, "TENANTS", reindex.TENANTS)  # `begin_upgrade` narrows it.
+    service.app.index = index_in_memory()
 
 
 @pytest.fixture

@@ -17,17 +17,15 @@ class Sandbox:
     def __init__(self, service, clock, faults, monkeypatch):
         self.service, self.clock, self.faults = service, clock, faults
         self.stranger = service.tenant(f"s{clock()}")
-        patch = monkeypatch.setattr
-        patch(reindex, "TENANTS", reindex.TENANTS)  # `begin_upgrade` narrows it.
         app, emulator = service.app, service.stack.emulator
         app.embedder = None
-        # Time goes to the service's own code: not to threads, the disk or boto3's serialiser.
-        patch(concurrency, "_side_by_side", lambda function, items: [*map(function, items)])
-        patch(emulator._journal, "record", lambda _: None)
-        patch(app.store._client, "_make_api_call", _direct(app.store._client, emulator))
+        monkeypatch.setattr(concurrency, "_side_by_side", lambda call, items: [*map(call, items)])
+        monkeypatch.setattr(
+            app.store._client, "_make_api_call", _direct(app.store._client, emulator)
+        )
 
     def begin(self, tenant):
-        self.service.app.index = EmbeddedIndex(Path(":memory:"))
+        self.service.app.index = index_in_memory()
         return self.service.tenant(tenant)
 
     def end(self, memory):
@@ -40,7 +38,12 @@ class Sandbox:
         return unfinished_rebuild(self.service.app, read_state(self.service.app)) is not None
 
 
+def index_in_memory():
+    return EmbeddedIndex(Path(":memory:"))
+
+
 def _direct(client, emulator):
+    """Spares a call boto3's serialiser, which takes longer than the service's own code."""
     through_boto3 = client._make_api_call
 
     def call(operation, request):

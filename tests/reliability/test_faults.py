@@ -13,7 +13,6 @@ from mindcairn.domain.outbox import OUTBOX
 from mindcairn.domain.records import Touch
 from mindcairn.engine import transaction
 from mindcairn.engine.ports import Slice
-from mindcairn.indexing import reindex
 from tests.reliability import workloads
 from tests.reliability.injection import FAULTS, LOST_COMMIT
 from tests.reliability.witness import Call, Witness
@@ -39,9 +38,8 @@ def new_witness(service):
 
 
 @pytest.fixture
-def survive(request, service, switch, clock, monkeypatch, work, dependency):
+def survive(request, long_run, service, switch, clock, work, dependency):
     """Runs the workload with a plan's faults. Gives the calls that each fault fitted."""
-    monkeypatch.setattr(reindex, "TENANTS", reindex.TENANTS)  # `begin_upgrade` narrows it.
 
     def run(plan):
         witness = new_witness(service)

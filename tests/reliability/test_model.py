@@ -23,7 +23,7 @@ SHRINKS = "MINDCAIRN_TEST_SHRINK" in os.environ
 
 
 @pytest.fixture
-def sandbox(service, clock, faults, monkeypatch):
+def sandbox(long_run, service, clock, faults, monkeypatch):
     return Sandbox(service, clock, faults, monkeypatch)
 
 
