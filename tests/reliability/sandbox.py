@@ -59,7 +59,7 @@ def _direct(client, emulator):
 
 def begin_upgrade(service, tenant):
     """The next sweep rebuilds the index, for this tenant alone: other tests have left thousands."""
-    reindex.TENANTS = replace(reindex.TENANTS, prefix=tenant)
+    reindex.TENANTS = replace(reindex.TENANTS, prefix=tenant[:-1])
     service.app.current_index = ""
     item = to_item(OPERATOR, IndexState(signature="an earlier format"))
     request = json.dumps({"TableName": "Table", "Item": item})  # Past any fault that is armed.
