@@ -1,4 +1,4 @@
-"""Keeps the garbage collector from taking a tenth of a cold start, or of a request."""
+"""Spares a cold start the work that it does not need: garbage collection, and unused models."""
 
 import gc
 from collections.abc import Callable, Iterator
@@ -15,9 +15,14 @@ _ALLOCATIONS_PER_COLLECTION = 20_000  # Most of a request's objects are then fre
 def starting() -> Iterator[None]:
     """What imports make lives for ever, so it is not searched for garbage, now or later."""
     gc.disable()
+    from pydantic import BaseModel
+
+    # FastAPI and the MCP SDK define hundreds of models. Each is now built when it is first used.
+    BaseModel.model_config["defer_build"] = True
     try:
         yield
     finally:
+        BaseModel.model_config.pop("defer_build", None)
         gc.freeze()
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         gc.enable()

@@ -45,7 +45,8 @@ def bedrock() -> Bedrock:
 
 @cache
 def dynamodb() -> "DynamoDBClient":
-    return aws.session().client("dynamodb", config=aws.CLIENT_CONFIG)
+    client: DynamoDBClient = aws.client("dynamodb")
+    return client
 
 
 def build(config: Config) -> App:
@@ -55,9 +56,7 @@ def build(config: Config) -> App:
         store=DynamoStore(dynamodb(), config.table),
         removal_log=DynamoStore(dynamodb(), config.removal_log) if config.removal_log else None,
         index=_index(config),
-        queue=SqsQueue(
-            lambda: aws.session().client("sqs", config=aws.CLIENT_CONFIG), config.queue_url
-        ),
+        queue=SqsQueue(partial(aws.client, "sqs"), config.queue_url),
         embedder=_embedder(config),
         extractor=extractor,
         reranker=_reranker(config),

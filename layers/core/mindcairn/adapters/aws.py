@@ -1,7 +1,9 @@
 """How every AWS client is made."""
 
-import boto3
+from typing import Any
+
 from botocore.config import Config
+from botocore.session import Session
 
 # A request has about 25 seconds in all, so a call that hangs must be given up early.
 CLIENT_CONFIG = Config(
@@ -14,6 +16,9 @@ CLIENT_CONFIG = Config(
 )
 
 
-def session() -> boto3.Session:
-    """The default session is shared and not safe to use from several threads."""
-    return boto3.Session()
+def client(service: str) -> Any:
+    """From botocore, since boto3 would add its S3 machinery to every cold start.
+
+    Each has a session of its own: one is not safe to use from several threads.
+    """
+    return Session().create_client(service, config=CLIENT_CONFIG)

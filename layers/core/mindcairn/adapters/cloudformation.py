@@ -45,8 +45,8 @@ class DeployedStack:
 @contextmanager
 def _client(service: str, stack: str) -> Iterator[Any]:
     try:
-        session: Any = aws.session()
-        yield session.client(service, config=aws.CLIENT_CONFIG)
+        client = aws.client(service)
+        yield client
     except exceptions.NoRegionError:
         raise InvalidInput("Set AWS_REGION to the stack's region.") from None
     except (exceptions.NoCredentialsError, exceptions.ProfileNotFound) as error:
@@ -57,7 +57,7 @@ def _client(service: str, stack: str) -> Iterator[Any]:
         code, message = (error.response["Error"].get(part, "") for part in ("Code", "Message"))
         if code == "ValidationError":
             raise NotFound(
-                f"There is no stack {stack} in {session.region_name}. "
+                f"There is no stack {stack} in {client.meta.region_name}. "
                 "Check the name, AWS_REGION and AWS_PROFILE."
             ) from None
         refused = error.response["ResponseMetadata"]["HTTPStatusCode"] in (401, 403)

@@ -20,7 +20,7 @@ class ProviderKeys:
     def _secrets(self) -> Any:
         from aws_lambda_powertools.utilities.parameters import SecretsProvider
 
-        return SecretsProvider(boto_config=aws.CLIENT_CONFIG, boto3_session=aws.session())
+        return SecretsProvider(boto3_client=aws.client("secretsmanager"))
 
     def key_for(self, purpose: str) -> str:
         from aws_lambda_powertools.utilities.parameters.exceptions import GetParameterError

@@ -10,7 +10,6 @@ from mindcairn.domain.errors import NotFound
 from mindcairn.engine.tool import Tool
 from mindcairn.features.registry import all_tools
 
-_TOOLS = {tool.name: tool for tool in all_tools()}
 _URI = re.compile(r"mindcairn://spaces/(?P<space>[^/]+)/(?P<name>\w+)")
 
 
@@ -18,8 +17,12 @@ _URI = re.compile(r"mindcairn://spaces/(?P<space>[^/]+)/(?P<name>\w+)")
 class Resource:
     name: str
     description: str
-    tool: Tool
+    tool_name: str
     arguments: Mapping[str, object]
+
+    @property
+    def tool(self) -> Tool:
+        return next(tool for tool in all_tools() if tool.name == self.tool_name)
 
     @property
     def template(self) -> str:
@@ -33,19 +36,19 @@ RESOURCES = [
     Resource(
         "overview",
         "How much the space holds, its settings, and your role in it.",
-        _TOOLS["get_space"],
+        "get_space",
         {},
     ),
     Resource(
         "vocabulary",
         "The predicates and classes in use. Prefer these to new ones.",
-        _TOOLS["recall"],
+        "recall",
         {"labels": ["Property", "Class"], "limit": limits.PAGE},
     ),
     Resource(
         "proposals",
         "The first of the changes that wait for review. They are not facts yet.",
-        _TOOLS["proposals"],
+        "proposals",
         {},
     ),
 ]

@@ -65,3 +65,10 @@ def all_tools() -> list[Tool]:
 
 def mcp_tools() -> dict[str, Tool]:
     return {tool.name: tool for tool in all_tools() if tool.is_on_mcp and not tool.route}
+
+
+def mcp_tool(name: str) -> Tool | None:
+    """It imports only that tool's feature."""
+    features = (feature for feature, entries in _FEATURES.items() if name in entries)
+    tools = (tool for feature in features for tool in tools_of(feature))
+    return next((tool for tool in tools if tool.name == name and tool.is_on_mcp), None)

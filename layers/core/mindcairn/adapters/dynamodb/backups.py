@@ -16,7 +16,7 @@ _POLLS = 8640  # A day.
 
 class Tables:
     def __init__(self) -> None:
-        self._client = aws.session().client("dynamodb", config=aws.CLIENT_CONFIG)
+        self._client = aws.client("dynamodb")
 
     def open(self, name: str) -> DynamoStore:
         """Waits for a table that is still being made."""

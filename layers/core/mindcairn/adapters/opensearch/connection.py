@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import boto3
+import botocore.session
 from botocore.exceptions import BotoCoreError, ClientError
 
 from mindcairn.domain.errors import Unavailable
@@ -124,7 +124,7 @@ def require_acknowledged(reply: Json) -> None:
 def _credentials() -> object:
     try:
         # The signer keeps this object, which renews itself, and not a copy of its keys.
-        credentials = boto3.Session().get_credentials()
+        credentials = botocore.session.Session().get_credentials()
     except (BotoCoreError, ClientError) as error:
         raise _unavailable(type(error).__name__) from None
     if credentials is None:
