@@ -187,3 +187,13 @@ def test_reindexing_changes_the_model_while_search_goes_on(
         reply = space.search(text="unrelated", limit=20)  # Every fixed vector is the same.
         assert (len(reply["results"]), reply.get("degraded")) == (count, None)
     assert "degraded" not in memory.context()
+
+
+def test_only_a_note_that_may_yield_something_takes_a_job(memory, monkeypatch):
+    extract = rules.extract
+    monkeypatch.setattr(rules, "extract", lambda u, m: 1 / 0 if "odd" in u.text else extract(u, m))
+    texts = ["Is it late?", "Orion depends on Kafka.", "An odd one.", "word " * 40]
+    notes = memory.remember(notes=[{"content": text} for text in texts])["notes"]
+    memory.service.index()
+    statuses = [memory.get(id=each["id"])["status"] for each in notes]
+    assert statuses == ["processed", "pending", "pending", "pending"]

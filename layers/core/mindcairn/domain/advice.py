@@ -3,8 +3,6 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
-
 from mindcairn.domain import limits
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.graph import Graph, Statement
@@ -77,6 +75,8 @@ def similarity(new: str, old: str, kind: Kind = Kind.ELEMENT) -> float:
         ours, theirs = set(bigrams(new)), set(bigrams(old))
         dice = 2 * len(ours & theirs) / (len(ours) + len(theirs))
         return dice if dice >= _SHARED_BIGRAMS else 0.0
+    from rapidfuzz.distance import Levenshtein  # No read needs it.
+
     allowed = 2 if len(new) >= 5 else 1 if len(new) >= 3 else 0
     distance = Levenshtein.distance(new, old, score_cutoff=allowed)
     score = 1 - distance / max(len(new), len(old))

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, Self
 
 import regex
-from rapidfuzz.distance import Levenshtein
 
 from mindcairn.domain.access import Author
 from mindcairn.domain.extraction.claims import Utterance
@@ -169,9 +168,9 @@ class Note(Audited):
     def is_near_copy_of(self, other: "Note") -> bool:
         if self._voice != other._voice or not self.may_have_near_copies:
             return False
-        return bool(
-            Levenshtein.normalized_similarity(self._words, other._words, score_cutoff=_NEAR_COPY)
-        )
+        from rapidfuzz.distance.Levenshtein import normalized_similarity  # No read needs it.
+
+        return normalized_similarity(self._words, other._words, score_cutoff=_NEAR_COPY) > 0
 
     @property
     def _voice(self) -> tuple[str, str | None, Layers]:
