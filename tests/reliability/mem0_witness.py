@@ -37,6 +37,8 @@ class Mem0Witness:
 
     def delete(self, id_):
         note = self._note(id_)
+        if note.has_made_claims:
+            return
         self._ask("DELETE", path_of(id_))
         if note.is_live:
             note.is_gone = True

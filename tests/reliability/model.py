@@ -53,6 +53,8 @@ class Note:
     metadata: dict = field(default_factory=dict)
     conversation: str | None = None
     said_at: str | None = None
+    has_made_claims: bool = False
+    """The model does not know which facts would go with it if it were erased."""
 
     @property
     def is_live(self):
@@ -219,7 +221,8 @@ class Space:
     def update_note(self, id, content, metadata):
         if not self.notes[id].is_live:
             raise Refused("not_found" if self.notes[id].is_gone else "precondition_failed")
-        self.notes[id].content, self.notes[id].metadata = content, metadata
+        note = self.notes[id]
+        note.content, note.metadata, note.has_made_claims = content, metadata, True
         return Outcome(True)
 
     def forget(self, id):
