@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ from mindcairn.domain.documents import (
     DocumentKind,
     Embedding,
     Filter,
+    Hit,
     IndexQuery,
     Tombstone,
     Upsert,
 )
-from mindcairn.domain.errors import ProviderAbsent, ProviderFailure
+from mindcairn.domain.errors import ProviderAbsent, ProviderFailure, Unavailable
 from mindcairn.domain.indexing import IndexEntry
 from mindcairn.engine.reader import Reader
 
@@ -86,17 +88,22 @@ class IndexWriter:
 
     def _add_known(self, entries: list[IndexEntry]) -> set[str]:
         """Adds those whose very text the index has a vector for, and gives their ids."""
-        reader, known = self._reader, set()
+        known = set()
         repeated = [entry for entry in entries if entry.is_often_repeated]
         for start in range(0, len(repeated), _TEXTS_PER_CALL):
             batch = {self._text_facet(e): e for e in repeated[start : start + _TEXTS_PER_CALL]}
             same = Filter(frozenset({DocumentKind.NOTE}), (frozenset(batch),))
-            query = IndexQuery(same, 2 * len(batch), wants_vectors=True)
-            for hit in reader.app.index.search(reader.owner, [query]).hits[0]:
+            for hit in self._with_vectors(IndexQuery(same, 2 * len(batch), wants_vectors=True)):
                 if hit.vector and (entry := batch.pop(hit.document.facets[-1], None)):
                     self._add(entry, Embedding(hit.document.hints.model, hit.vector))
                     known.add(entry.document.id)
         return known
+
+    def _with_vectors(self, query: IndexQuery) -> Sequence[Hit]:
+        """OpenSearch 3.5 can stop giving stored vectors back while all else goes on working."""
+        with suppress(Unavailable):
+            return self._reader.app.index.search(self._reader.owner, [query]).hits[0]
+        return ()
 
     def _text_facet(self, entry: IndexEntry) -> str:
         reader = self._reader

@@ -15,6 +15,9 @@ SETTINGS: Json = {
     "knn": True,
     "number_of_shards": 1,
     "auto_expand_replicas": "0-2",
+    # As a query with no match is sorted, which can then stop at its limit however many it admits.
+    "sort.field": ["first", "id"],
+    "sort.order": ["desc", "asc"],
     # Setting it keeps the shard from going idle. No write waits for it: `apply` refreshes.
     "refresh_interval": "1s",
     # Tombstones are documents. Only `drop` deletes, and it must forget versions at once.

@@ -1,6 +1,6 @@
 """Index queries and term statistics as one multi-search, and its replies as answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mindcairn.adapters.indexed import has_direction, unpack
 from mindcairn.adapters.opensearch import schema
@@ -34,7 +34,7 @@ def search(
 ) -> Answers:
     searches = [
         *(_hits_query(owner, index_query) for index_query in queries),
-        *(_stats_query(owner, stats_query) for stats_query in stats_queries),
+        *(body for each in stats_queries for body in _stats_queries(owner, each)),
         *(
             _other_models_query(owner, index_query.filter, index_query.match)
             for index_query in queries
@@ -48,7 +48,7 @@ def search(
     replies = (_checked(response, alias) for response in responses)
     return Answers(
         hits=[_hits(index_query, next(replies)) for index_query in queries],
-        counts=[_counts(stats_query, next(replies)) for stats_query in stats_queries],
+        counts=[_counts(stats_query, replies) for stats_query in stats_queries],
         other_models=sum(_total(reply) for reply in replies) > 0,
     )
 
@@ -91,16 +91,24 @@ def _nearest(embedding: Embedding, admitted: Json, limit: int) -> Json:
     return {"knn": {schema.vector_field(embedding): clause}}
 
 
-def _stats_query(owner: Owner, stats_query: TermStatsQuery) -> Json:
-    totals: Json = {"length": {"sum": {"field": "length"}}}
-    if stats_query.terms:
-        holding = [
-            {"bool": {"should": [{"term": {name: term}} for name in FIELD_WEIGHTS]}}
-            for term in stats_query.terms
-        ]
-        totals["holders"] = {"filters": {"filters": holding}}
-    query = _admitted(owner, stats_query.filter)
-    return {"size": 0, "track_total_hits": True, "query": query, "aggs": totals}
+def _stats_queries(owner: Owner, stats_query: TermStatsQuery) -> Iterator[Json]:
+    """Apart, since the totals are then cached, and the rest visits only the terms' holders."""
+    yield {
+        "size": 0,
+        "track_total_hits": True,
+        "query": _admitted(owner, stats_query.filter),
+        "aggs": {"length": {"sum": {"field": "length"}}},
+    }
+    if terms := stats_query.terms:
+        yield {
+            "size": 0,
+            "query": _admitted(owner, stats_query.filter, _holding(terms)),
+            "aggs": {"holders": {"filters": {"filters": [_holding([term]) for term in terms]}}},
+        }
+
+
+def _holding(terms: Sequence[str]) -> Json:
+    return {"bool": {"should": [{"terms": {name: list(terms)}} for name in FIELD_WEIGHTS]}}
 
 
 def _other_models_query(owner: Owner, wanted: Filter, embedding: Embedding) -> Json:
@@ -136,17 +144,15 @@ def _hits(index_query: IndexQuery, reply: Json) -> list[Hit]:
     ]
 
 
-def _counts(stats_query: TermStatsQuery, reply: Json) -> TermCounts:
-    if not _total(reply):
-        return TermCounts(frequencies=dict.fromkeys(stats_query.terms, 0))
-    totals = reply["aggregations"]
-    buckets = totals["holders"]["buckets"] if stats_query.terms else []
-    holders = (bucket["doc_count"] for bucket in buckets)
-    return TermCounts(
-        documents=_total(reply),
-        total_length=int(totals["length"]["value"]),
-        frequencies=dict(zip(stats_query.terms, holders, strict=True)),
-    )
+def _counts(stats_query: TermStatsQuery, replies: Iterator[Json]) -> TermCounts:
+    totals, terms = next(replies), stats_query.terms
+    held = next(replies) if terms else _NO_MATCHES
+    frequencies = dict.fromkeys(terms, 0)
+    if _total(held):
+        buckets = held["aggregations"]["holders"]["buckets"]
+        frequencies = {term: each["doc_count"] for term, each in zip(terms, buckets, strict=True)}
+    length = totals["aggregations"]["length"]["value"] if _total(totals) else 0
+    return TermCounts(_total(totals), int(length), frequencies)
 
 
 def _total(reply: Json) -> int:
