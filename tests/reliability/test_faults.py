@@ -21,7 +21,7 @@ from tests.support.service import fact
 SHARE = float(os.environ.get("MINDCAIRN_TEST_FAULTS", "0"))
 SEED = os.environ.get("MINDCAIRN_TEST_SEED", "0")
 SERVICES = list(dict.fromkeys(fault.service for fault in FAULTS))
-WORKLOADS = [workloads.facts, workloads.chat, workloads.erasure, workloads.upgrade]
+WORKLOADS = [workloads.facts, workloads.chat, workloads.page, workloads.erasure, workloads.upgrade]
 
 
 def cases(values, service_of):

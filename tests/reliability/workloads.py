@@ -1,6 +1,7 @@
 """Short, fixed histories that between them make every outside call, and check their outcome."""
 
 from mindcairn.domain.instants import DAY, format_instant
+from mindcairn.domain.pages import ORIGIN
 from tests.reliability import checks
 from tests.reliability.calls import note_about, ticket
 from tests.reliability.sandbox import begin_upgrade
@@ -55,6 +56,14 @@ def chat(witness, clock):
     witness.converge(clock)
     witness.check_note(note)
     witness.check_settled()
+
+
+def page(witness, clock):
+    """The indexer asks the index for the vectors of a page's passages before it embeds them."""
+    source = f"{ORIGIN}wiki/Page.md"
+    reply = witness.do("remember", content=ticket(), source=source, metadata={"title": "Page"})
+    witness.converge(clock)
+    witness.check_note(reply["notes"][0]["id"])
 
 
 def erasure(witness, clock):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from mindcairn.domain.errors import Unavailable
 from mindcairn.domain.limits import MB
 from mindcairn.domain.pages import sections
 from tests.support.documents import pdf, word
@@ -257,3 +258,19 @@ def test_a_bad_line_is_refused_in_the_users_words(cli, put):
     assert "line 1: s: give a name" in cli.refusal("import", put("a.jsonl", line.encode()))
     line = json.dumps({"type": "entity", "name": "A\0", "entityType": "x", "observations": []})
     assert "NUL" in cli.refusal("import", put("a.jsonl", line.encode()))
+
+
+def test_a_page_is_embedded_if_the_index_cannot_give_vectors_back(memory, vault, sync, monkeypatch):
+    app, search = memory.service.app, memory.service.app.index.search
+
+    def no_vectors(owner, queries, *counted):
+        if any(query.wants_vectors for query in queries):
+            raise Unavailable("All shards failed.")
+        return search(owner, queries, *counted)
+
+    monkeypatch.setattr(app.index, "search", no_vectors)
+    vault("Short.md", "The quokka naps.")
+    sync()
+    memory.settle()
+    assert not memory.status()["pending"]
+    assert "quokka" in str(app.embedder.seen)
