@@ -269,7 +269,7 @@ async def _read_resource(
 ) -> types.ReadResourceResult:
     try:
         resource, space = locate(params.uri)
-        telemetry.current().fields["operation"] = resource.tool.name
+        telemetry.current().fields["operation"] = resource.tool_name
         reply = Caller.of(context).serve(resource.tool, space, dict(resource.arguments))
     except Exception as error:
         web.record_failure(known := web.as_known(error))

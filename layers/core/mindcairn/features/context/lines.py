@@ -12,12 +12,13 @@ from mindcairn.retrieval.labels import label
 from mindcairn.retrieval.rejections import Rejection
 from mindcairn.retrieval.space_search import Found
 
+CHARACTERS_PER_TOKEN = 4
+
 _PERSON_TOKENS = 160
 _MACHINE_TOKENS = 80
 _QUESTION_TOKENS = 30
 _FRAME_TOKENS = 50
 _LABEL_TOKENS = 5
-_CHARACTERS_PER_TOKEN = 4
 
 
 class Line(NamedTuple):
@@ -44,9 +45,8 @@ def rejection_line(rejection: Rejection) -> Line:
 def least_tokens(hints: Hints) -> int:
     """Of its line, as far as the index can tell."""
     start, end = hints.span or (0, 0)
-    return _LABEL_TOKENS + min(
-        (end - start) // _CHARACTERS_PER_TOKEN, _most_tokens(hints.is_machine)
-    )
+    whole = (end - start) // CHARACTERS_PER_TOKEN
+    return _LABEL_TOKENS + min(whole, _most_tokens(hints.is_machine))
 
 
 def _most_tokens(is_machine: bool) -> int:

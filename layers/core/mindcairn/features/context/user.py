@@ -11,11 +11,11 @@ from mindcairn.domain.ranking.query import ROLES, Query
 from mindcairn.domain.salience import Salience
 from mindcairn.domain.text import terms
 from mindcairn.engine.concurrency import parallel_map
+from mindcairn.features.context.lines import CHARACTERS_PER_TOKEN
 from mindcairn.retrieval.space_search import Found, SpaceSearch
 from mindcairn.retrieval.standing import Person, StandingSearch
 
 _FEW_SPEAKERS = 3  # One person and their assistants.
-_CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +56,7 @@ def find_user(sources: Sequence[SpaceSearch], speaker: str | None, budget: int) 
     if not any(each.documents(name) for each in searches):
         spoken = {guess for each in searches for guess in each.speakers if guess != name}
         name = spoken.pop() if len(spoken) == 1 else name
-    parts = parallel_map(lambda each: each.read(name, budget * _CHARACTERS_PER_TOKEN), searches)
+    parts = parallel_map(lambda each: each.read(name, budget * CHARACTERS_PER_TOKEN), searches)
     found = (each for part in parts for each in part if not each.is_wholly_outdated)
     return User(
         name,
