@@ -119,11 +119,16 @@ def test_finding_nothing_says_where_else_to_look(cli, memory):
         assert "There is no space dmeo" in cli(line, "--space", "dmeo").err
 
 
+def test_an_empty_space_is_not_the_default_one(cli, memory):
+    assert "it is empty" in cli("remember tea --space ''", code=2).err
+    assert memory.list(kind="note")["items"] == []
+
+
 def test_a_suggested_command_reaches_the_same_space_and_stack(cli, memory, url, monkeypatch):
     Path("stack").mkdir()
     Path("stack/connection.json").write_text(json.dumps({"url": url, "key": memory.key}))
     monkeypatch.delenv("MINDCAIRN_URL")
-    assert "Go to where `mindcairn dev` runs" in cli("status", code=2).err
+    assert "to what `mindcairn dev` printed" in cli("status", code=2).err
     where = "--space 'a|b' --data stack"
     for command, shown in {"capture": "+ Lyra dependsOn", "offload": "User: Lyra"}.items():
         told = cli(f"{command} {where}", stdin="User: Lyra depends on Redis.").out

@@ -142,3 +142,15 @@ def test_prefetch_does_not_hold_up_a_turn_but_does_not_hide_a_bad_key(sdk, wire)
 def test_none_is_not_remembered_as_a_word(memory):
     fact = {"s": "Orion", "p": "hasPort", "o": literal(None)}
     assert "a literal takes value" in memory.failure("write", facts=[fact])["message"]
+
+
+@pytest.mark.parametrize("space", ["", 42])
+def test_a_missing_user_id_is_not_the_default_space(wire, space):
+    with pytest.raises(InvalidInput, match="cannot be a space's id"):
+        wire.client(space=space).remember("I like tea.")
+    assert wire.requests == []
+
+
+def test_messages_must_be_a_list(sdk):
+    with pytest.raises(InvalidInput, match="messages is a list"):
+        sdk.remember(messages="hi")

@@ -230,3 +230,73 @@ def test_in_detail_each_line_names_its_record(memory):
     assert (line["id"], line["section"]) == (note, "About the user")
     assert f"\n{line['text']}\n" in reply["markdown"]
     assert memory.context(maxTokens=reply["tokens"], detail="detailed")["tokens"] <= reply["tokens"]
+
+
+def chatter(memory, day):
+    remarks = [{"content": f"I spent an hour on report {n} today."} for n in range(50)]
+    memory.remember(notes=remarks, role="user", occurredAt=day)
+    memory.settle()
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I have a dog named Rex.", "We had to put Rex down on Monday."),
+        ("i work at Initech", "initech let me go"),
+        ("My girlfriend is Noor.", "Noor and I are over."),
+        ("I'm pregnant.", "The baby was born on Tuesday!"),
+        ("Always answer in German.", "Forget that, English please."),
+        ("Always answer in German.", "Can you answer in English from now on?"),
+        ("Always answer in German.", "Could you please stop answering in German?"),
+        ("Always answer in German.", "Can you go back to English?"),
+    ],
+)
+def test_chatter_does_not_push_out_what_ended_a_lasting_statement(memory, first, then):
+    say(memory, first, "2025-01-01")
+    say(memory, then, "2025-02-01")
+    chatter(memory, "2025-03-01")
+    assert f"2025-02-01 said: {then}" in sections(memory)["About the user"]
+
+
+def test_a_question_about_oneself_says_nothing_of_oneself(memory):
+    say(memory, "Where do I live?")
+    say(memory, "Can you tell me which tea do I prefer?")
+    assert sections(memory) == {}
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "How do you say this in Spanish?",
+        "Is this sentence correct?",
+        "Fix my grammar please.",
+        "Write a line for my main character.",
+    ],
+)
+def test_a_practice_sentence_outdates_nothing(memory, request_):
+    say(memory, "I'm allergic to peanuts.", "2025-01-01")
+    say(memory, f"{request_} I'm not allergic to peanuts.", "2025-02-01")
+    assert "2025-01-01 said: I'm allergic to peanuts." in sections(memory)["About the user"]
+
+
+def exchange(memory, said, answer, day, **options):
+    turns = [{"role": "user", "content": said}, {"role": "assistant", "content": answer}]
+    memory.remember(messages=turns, conversation=day, occurredAt=day, **options)
+    memory.settle()
+
+
+def test_an_assistant_does_not_echo_what_is_outdated(memory):
+    exchange(memory, "I live in Berlin.", "Got it, you live in Berlin.", "2025-01-01")
+    assert "you live in Berlin" in memory.context(text="Where do I live?")["markdown"]
+    exchange(memory, "I live in Munich now.", "Noted.", "2025-06-01")
+    assert sections(memory, text="Where do I live?")["Related"] == [
+        "2025-01-01 outdated said: I live in Berlin."
+    ]
+
+
+def test_an_assistant_does_not_echo_another_speaker(memory):
+    advice = "Since you have asthma, avoid running in cold air."
+    exchange(memory, "I have asthma.", advice, "2025-01-01", speaker="Ana")
+    memory.note("I'm a teacher.", speaker="Bo")
+    ana, bo = (memory.context(text="Should I go running?", speaker=each) for each in ("Ana", "Bo"))
+    assert (advice in ana["markdown"], "asthma" in bo["markdown"]) == (True, False)

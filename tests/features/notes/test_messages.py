@@ -210,3 +210,9 @@ def test_context_that_was_put_into_a_message_is_not_stored_as_said(memory):
     assert ("tea" in given, "Redis" in given) == (True, True)
     memory.remember(messages=chat(f"{given}\n\nWhat does Orion use?"), conversation="c")
     assert contents(memory) == ["What does Orion use?"]
+
+
+@pytest.mark.parametrize("role", ["usr", "customer"])
+def test_an_unknown_role_is_refused_and_not_skipped(memory, role):
+    history = [{"role": role, "content": "I like tea."}, {"role": "assistant", "content": "Good."}]
+    assert "role is user, assistant" in memory.failure("remember", messages=history)["message"]

@@ -41,6 +41,7 @@ def test_a_mark_goes_with_its_successor(memory, moved, tool):
     ("first", "then", "speaker"),
     [
         ("I live in Berlin.", "I live in Munich.", "Bo"),
+        ("I live in Berlin.", "I live in Munich during the week.", "Ana"),
         ("I like jazz.", "I like techno.", "Ana"),
         ("I work at Acme.", "I also work at Globex now.", "Ana"),
         ("My phone number is 555-0101.", "My new work phone number is 555-0199.", "Ana"),
@@ -61,6 +62,52 @@ def test_nothing_is_marked_on_a_guess(memory, first, then, speaker):
     memory.note(then, speaker=speaker, occurredAt="2025-06-01")
     memory.settle()
     assert (first, None) in marks(memory.search(text=first))
+
+
+def decide(memory, decision):
+    memory.settle()
+    [proposal] = memory.proposals()["proposals"]
+    memory.review(decisions=[{"id": proposal["id"], "decision": decision}])
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I live in Berlin.", "I live in Munich now."),
+        ("I work at Acme.", "I no longer work at Acme."),
+        ("I'm vegetarian.", "I'm not vegetarian anymore."),
+    ],
+)
+def test_an_accepted_fact_is_outdated_along_with_its_note(memory, first, then, is_indexed):
+    memory.note(first, role="user", occurredAt="2025-01-01")
+    decide(memory, "accept")
+    new = memory.note(then, role="user", occurredAt="2025-06-01")
+    if is_indexed:
+        memory.settle()
+    [(_, mark)] = marks(memory.search(text=first, kinds=["fact"]))
+    assert mark == {"reason": "replaced", "by": new}
+    assert [line["id"] for line in memory.context(detail="detailed")["lines"]] == [new]
+
+    memory.forget(id=new)
+    assert " fact: User" in memory.context()["markdown"]
+
+
+def test_a_fact_that_a_key_wrote_is_not_outdated_by_a_remark(memory):
+    memory.note("I live in Berlin.", role="user", occurredAt="2025-01-01")
+    decide(memory, "accept")
+    memory.add("User", "livesIn", "Berlin")
+    memory.note("I live in Munich now.", role="user", occurredAt="2025-06-01")
+    assert marks(memory.search(text="Berlin", kinds=["fact"])) == [("User livesIn Berlin", None)]
+
+
+def test_a_rejected_statement_outdates_nothing(memory):
+    memory.note("I live in Berlin.", role="user", occurredAt="2025-01-01")
+    decide(memory, "accept")
+    memory.note("I live in Munich now.", role="user", occurredAt="2025-06-01")
+    decide(memory, "reject")
+    found = dict(marks(memory.search(text="Do I live in Berlin?")))
+    assert (found["I live in Berlin."], found["User livesIn Berlin"]) == (None, None)
 
 
 def test_a_correction_comes_first(memory):

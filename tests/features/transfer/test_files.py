@@ -78,7 +78,7 @@ def test_a_date_is_read_only_if_it_has_one_meaning():
     for text in ("15/03/2024", "3/15/2024", "15 March 2024", "2024/03/15", "2024-03-15 00:00"):
         assert instant(text) == "2024-03-15T00:00:00+00:00"
     for text in ("01/02/2024", "March 2024", "45366", "2024-03-15 10:00 XYZ"):
-        with pytest.raises(ValueError, match="Write it as 2024-03-01"):
+        with pytest.raises(ValueError, match="Write it as YYYY-MM-DD"):
             instant(text)
 
 

@@ -9,6 +9,14 @@ from mindcairn.client import Mindcairn, settings
 
 _PANEL = "Connection"
 
+
+def _not_empty(space: str | None) -> str | None:
+    """As from an unset shell variable. The default space would pool users' memories."""
+    if space == "":
+        raise typer.BadParameter("it is empty")
+    return space
+
+
 Url = Annotated[
     str | None, typer.Option(help="The service; or set MINDCAIRN_URL.", rich_help_panel=_PANEL)
 ]
@@ -22,7 +30,11 @@ Data = Annotated[
 ]
 Space = Annotated[
     str | None,
-    typer.Option(help="Or set MINDCAIRN_SPACE; the key's own by default.", rich_help_panel=_PANEL),
+    typer.Option(
+        help="Or set MINDCAIRN_SPACE; the key's own by default.",
+        rich_help_panel=_PANEL,
+        callback=_not_empty,
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
 

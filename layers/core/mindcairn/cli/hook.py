@@ -63,7 +63,7 @@ class Hook:
     event: dict[str, Any] = field(default_factory=dict)
 
     def read(self) -> None:
-        event = json.loads(sys.stdin.buffer.read())
+        event = json.loads(sys.stdin.buffer.read() or "null")
         if not isinstance(event, dict) or not isinstance(event.get("hook_event_name"), str):
             raise ValueError("standard input is not a hook's event")
         self.event = event

@@ -27,7 +27,7 @@ class Base(ABC):
     @property
     def space_path(self) -> str:
         # These would change the route. The service checks the rest of the id.
-        if "/" in self.space or not self.space.strip("."):
+        if not isinstance(self.space, str) or "/" in self.space or not self.space.strip("."):
             message = f"{self.space!r} cannot be a space's id. Use letters, digits and _-.@+|:="
             raise InvalidInput(message)
         return f"/v1/spaces/{quote(self.space, safe='')}"

@@ -40,7 +40,7 @@ class _Client(MemoryMethods, AdminMethods, Generic[Http]):
         """What is left out comes from MINDCAIRN_URL, _KEY and _SPACE, then from ./.mindcairn."""
         connection = resolve(url, key)
         self.url = connection.url
-        self.space = space or variable("SPACE") or "default"
+        self.space = (variable("SPACE") or "default") if space is None else space
         self._timeout, self._retries = timeout, retries
         self._http: Http = self._HTTP(
             base_url=self.url,

@@ -14,6 +14,7 @@ from mindcairn.client.base import Base
 from mindcairn.client.exchange import Json
 from mindcairn.client.options import Entity, Handle, camel_cased
 from mindcairn.client.waiting import paged, single
+from mindcairn.domain.errors import InvalidInput
 
 if TYPE_CHECKING:
     from mindcairn.engine import views
@@ -181,6 +182,8 @@ class MemoryMethods(Base):
         **options: Unpack[o.Remember],
     ) -> RememberReply:
         """Stores a note, up to 50, or a chat's `messages`. For several, options are defaults."""
+        if isinstance(messages, str | Mapping):
+            raise InvalidInput('messages is a list, as in [{"role": "user", "content": "Hello"}]')
         if messages is not None or content is None:
             history = None if messages is None else o.as_json(list(messages))
             return self._tool("remember", options, content=content, messages=history)

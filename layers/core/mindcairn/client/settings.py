@@ -53,5 +53,5 @@ def _saved(folder: Path) -> tuple[str, str]:
         saved = json.loads(path.read_text(encoding="utf-8"))
         return str(saved["url"]), str(saved["key"])
     except (OSError, ValueError, LookupError, TypeError):
-        fix = "Go to where `mindcairn dev` runs, or set MINDCAIRN_URL and MINDCAIRN_KEY."
+        fix = "Set MINDCAIRN_URL and MINDCAIRN_KEY to what `mindcairn dev` printed."
         raise InvalidInput(f"There is no usable {path}. {fix}") from None

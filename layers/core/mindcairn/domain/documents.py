@@ -59,6 +59,9 @@ class Hints(NamedTuple):
     """The same for documents that come from one place."""
     salience: int = 0
     """How much it bears on every turn with its speaker or subject. See `domain.salience`."""
+    values: Sequence[StatedValue] = ()
+    topics: Sequence[str] = ()
+    """Of a lasting statement, the terms of the names in it."""
 
     # Of a note:
     day: int | None = None
@@ -85,7 +88,6 @@ class Hints(NamedTuple):
     is_correction: bool = False
     is_answer: bool = False
     """It is too short to be understood without the question in the turn before."""
-    values: Sequence[StatedValue] = ()
     model: str = ""
     """Of its vector, if another passage may take that over."""
 
@@ -96,6 +98,8 @@ class Hints(NamedTuple):
     contradicts: Sequence[str] = ()
     sources: Sequence[str] = ()
     """The notes that stated it."""
+    said: Sequence[int] = ()
+    """The moment of the note that its `values` are from."""
     successor: str | None = None
 
     # Of an entity, or of a page:
@@ -110,7 +114,7 @@ class Hints(NamedTuple):
 
     @property
     def moment(self) -> tuple[int, int]:
-        return self.at, self.arrival
+        return (self.said[0], self.said[1]) if self.said else (self.at, self.arrival)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mindcairn.domain.advice import name_grams
-from mindcairn.domain.documents import Document, DocumentKind, Embedding, Hints, Upsert
+from mindcairn.domain.documents import Document, DocumentKind, Embedding, Hints, StatedValue, Upsert
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.facts import Fact, grade
 from mindcairn.domain.graph import Statement
@@ -18,13 +18,13 @@ from mindcairn.domain.passages import passages
 from mindcairn.domain.persona.traits import usual_predicate
 from mindcairn.domain.proposals import Proposal
 from mindcairn.domain.records import Tracked
-from mindcairn.domain.salience import Salience, of_fact
+from mindcairn.domain.salience import Salience, of_fact, topics
 from mindcairn.domain.spellings import common_form
 from mindcairn.domain.text import split_camel, terms
 from mindcairn.domain.trails import Trail
 from mindcairn.domain.vocabulary import Family, predicate
 
-INDEX_FORMAT = 3  # Raise it when documents change, and the service rebuilds its index.
+INDEX_FORMAT = 4  # Raise it when documents change, and the service rebuilds its index.
 
 ORDINARY = "ordinary"
 ALIASED = "aliased"
@@ -129,8 +129,10 @@ def kind_facet(kind: Kind) -> str:
     return f"kind:{kind}"
 
 
-def fact_entry(statement: Statement, fact_id: str) -> IndexEntry:
-    """The entry of one of a statement's twins."""
+def fact_entry(
+    statement: Statement, fact_id: str, note: Note | None, values: Sequence[StatedValue]
+) -> IndexEntry:
+    """The entry of one of a statement's twins. `values` are what it restates of the note's."""
     fact = next(twin for twin in statement.twins if twin.id == fact_id)
     is_ordinary = statement.family is Family.ORDINARY
     is_link = common_form(statement.predicate.iri) == common_form(predicate(LINKS_TO).iri)
@@ -153,6 +155,9 @@ def fact_entry(statement: Statement, fact_id: str) -> IndexEntry:
             at=fact.recorded_at // SECOND,
             origin=fact.address.subject + fact.address.predicate,
             salience=salience,
+            values=values or (),
+            topics=topics(salience, statement.object_text, [statement.object_text]),
+            said=list(note.moment) if note else (),
             spike=grade(fact.spike),
             weight=fact.weight,
             ends=fact.address.endpoints,

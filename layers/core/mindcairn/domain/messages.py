@@ -10,6 +10,7 @@ _ROLES: Mapping[str, TurnRole] = {
     **dict.fromkeys(("user", "human", "humanmessagechunk"), "user"),
     **dict.fromkeys(("assistant", "ai", "aimessagechunk", "model"), "assistant"),
 }
+_SKIPPED_ROLES = ("system", "developer", "tool", "function")
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 
 
@@ -27,6 +28,8 @@ def read_message(sent: Mapping[str, Any]) -> Message | None:
     if not isinstance(kind, str):
         raise ValueError('a message needs a role, as in {"role": "user", "content": "Hello"}')
     if (role := _ROLES.get(kind.lower())) is None:
+        if fields.get("role") and kind.lower() not in _SKIPPED_ROLES:
+            raise ValueError("a message's role is user, assistant, system, developer or tool")
         return None
     content = fields.get("content") or fields.get("parts") or ""
     is_missing = role == "user" and fields.keys().isdisjoint(("content", "parts"))

@@ -9,10 +9,10 @@ from mindcairn.domain.documents import Document, DocumentKind, Hints
 from mindcairn.domain.extraction.claims import Claim
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.indexing import IndexEntry
-from mindcairn.domain.instants import MONTHS, SECOND
+from mindcairn.domain.instants import MONTHS
 from mindcairn.domain.metadata import marks_of
 from mindcairn.domain.names import Node
-from mindcairn.domain.notes import DEFAULT_USER, Note
+from mindcairn.domain.notes import Note
 from mindcairn.domain.pages import Page, links_in, note_sections, text_of
 from mindcairn.domain.passages import Span, is_speech, passages, sentences, shown_for
 from mindcairn.domain.pasted import own_words
@@ -118,12 +118,13 @@ def _in_page(
 
 
 def _note_hints(note: Note, earlier: Sequence[str] | None) -> Hints:
+    at, arrival = note.moment
     return Hints(
-        at=note.occurred_at // SECOND,
+        at=at,
         origin=_SOURCES(note.source) if note.source else note.topic("conversation"),
         day=note.local_time.toordinal(),
         utc_offset=note.utc_offset,
-        arrival=note.arrived_at + note.position,
+        arrival=arrival,
         voice=note.topic("speaker") or "",
         is_machine=note.is_machine,
         conversation=note.topic("conversation"),
@@ -139,11 +140,7 @@ def _passage_hints(
     """`text` is the part of the passage that its speaker says for themselves."""
     if not text:
         return of_note
-    own = (
-        claim
-        for claim in claims
-        if claim.subject == (note.speaker or DEFAULT_USER) and claim.quote in text
-    )
+    own = [each for each in claims if each.subject == note.utterance.person and each.quote in text]
     found = salience.of_passage(
         text,
         note_length=len(note.content),
@@ -151,8 +148,10 @@ def _passage_hints(
         question=question,
         claimed=(claim.predicate for claim in own),
     )
+    found = found if note.tells_of_speaker else Salience.NONE
     return of_note._replace(
-        salience=found if note.tells_of_speaker else Salience.NONE,
+        salience=found,
+        topics=salience.topics(found, text, [claim.object for claim in own]),
         is_personal=wording.is_first_person(text),
         is_change=wording.tells_of_change(text),
         is_correction=wording.is_correction(text),

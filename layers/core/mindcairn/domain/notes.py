@@ -10,7 +10,7 @@ import regex
 from mindcairn.domain.access import Author
 from mindcairn.domain.extraction.claims import Utterance
 from mindcairn.domain.hashing import Hasher
-from mindcairn.domain.instants import MINUTE, sortable, to_datetime
+from mindcairn.domain.instants import MINUTE, SECOND, sortable, to_datetime
 from mindcairn.domain.layers import GLOBAL, Layers, Scope, is_visible
 from mindcairn.domain.names import PREFIX, fold
 from mindcairn.domain.records import (
@@ -138,6 +138,11 @@ class Note(Audited):
     def tells_of_speaker(self) -> bool:
         """What Mem0 has made of a user's words is about them as much as those were."""
         return self.lane == "evidence" or self.source == FROM_MEM0
+
+    @property
+    def moment(self) -> tuple[int, int]:
+        """The second at which it was said, and its order among the notes of that second."""
+        return self.occurred_at // SECOND, self.arrived_at + self.position
 
     @property
     def utterance(self) -> Utterance:

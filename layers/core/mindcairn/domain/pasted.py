@@ -54,6 +54,10 @@ _HANDS_OVER = on_first_use(
     | \b (?: got | received | found | copied | past(?:ed|ing) | forward(?:ed|ing) | sent(?:[ ]\w++)?
         | wrote | (?:text|e-?mail)ed[ ]me ) [ ] {_THIS}
         (?: [ ](?:\S++[ ])?{_TEXT} | [ ](?:from|online)\b | \W*+$ )
+    | \b how [ ] (?:(?:do|would|can|should)[ ](?:you|I)|to) [ ] (?:say|write|phrase) [ ] {_THIS}
+    | \b (?:is|are|does|do) [ ] {_THIS} [ ] (?: (?:\S++[ ])? {_TEXT} [ ] (?:sound[ ])?
+        (?:correct|right|ok(?:ay)?|natural) | grammatical | good[ ]english )
+    | {_ASKING} (?:fix|check|correct|improve) [ ] (?:my|the) [ ] (?:grammar|spelling|english) \b
     | (?<!\b(?:I|we)[ ]) \b {_SAYS} (?:[ ](?:me|us|back))? :$
     | ^\W*+ (?:begin[ ])? (?:forwarded|original) [ ] message
     | (?:帮我|帮忙|请|麻烦|把|^) .{{0,20}}? (?:翻译|润色|改写|校对|总结)
@@ -75,7 +79,8 @@ _ACTING = on_first_use(
     | \b you(?:['’]re|[ ]are|['’]ll[ ]be|[ ]will[ ]be|[ ]play) [ ] (?:an?|the|my) [ ] [^,]*? ,?
         [ ] (?:and[ ])? I(?:['’]m|[ ]am|['’]ll[ ]be|[ ]will[ ]be|[ ]play) [ ] (?:an?|the|your) \b
     | {_ASKING} (?:write|draft) \b .*? \b (?: as[ ]if | in[ ]the[ ]voice[ ]of
-        | (?:perspective|point[ ]of[ ]view)[ ]of | on[ ]behalf[ ]of )
+        | (?:perspective|point[ ]of[ ]view)[ ]of | on[ ]behalf[ ]of
+        | for [ ] (?:my|an?|the|this) [ ] (?:\S++[ ])?? (?:character|protagonist|villain) )
     | (?:来|玩|进行)(?:一?[个下场])?角色扮演 | 假装[我你]
     """
 )

@@ -1,12 +1,12 @@
 """Which of a person's statements bear on every turn, so that no query is needed to find them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 from mindcairn.domain import wording
 from mindcairn.domain.extraction.vocabulary import facet
-from mindcairn.domain.text import words
+from mindcairn.domain.text import is_stop_term, terms, words
 
 _STATEMENT_CHARACTERS = 240
 _CONSTRAINT_CHARACTERS = 400
@@ -37,23 +37,30 @@ _DIET = re.compile(
     r"|\b(?:can['’]?t|cannot|don['’]?t|do not|never) (?:eat|drink|have any)\b",
     re.IGNORECASE,
 )
+_LANGUAGE = (
+    "(?:english|german|french|spanish|italian|portuguese|dutch|polish|russian|turkish|arabic|hindi"
+    "|chinese|japanese|korean)"
+)
 _INSTRUCTION = re.compile(
-    r"(?:^|[.!;:,]\s+)(?:(?:please|pls|and|also|oh|ok)[ ,]+)*"
+    r"(?:^|[.!?;:,]\s+)(?:(?:please|pls|and|also|oh|ok|(?:can|could|would|will) you)[ ,]+)*"
     r"(?:always|never(?! mind)|call me|address me|remember that"
-    r"|(?:don['’]?t|do not|stop) (?:ever|use|using|call|suggest|recommend|mention|send|give)"
+    r"|(?:don['’]?t|do not|(?:you can )?stop|no need to) "
+    r"(?:ever|us(?:e|ing)\b|call|suggest|recommend|mention|send|giv|answer|repl|respond)\w*"
     r"|keep (?:it|things|(?:your |the )?(?:answers|replies|responses))|be (?:brief|concise|direct)"
     r"|(?:answer|reply|respond|talk|speak)(?: to)?(?: me)?(?: only)? (?:in|with|using)"
+    rf"|(?:(?:go |switch )?back|switch|stick) to {_LANGUAGE}|{_LANGUAGE},? (?:please|only|again)"
     r"|use (?:metric|imperial|celsius|fahrenheit|(?:british|american) (?:english|spelling)))\b"
-    r"|\b(?:from now on|going forward|in (?:the )?future,)|\bi(?:['’]d)? prefer\b",
+    r"|\b(?:from now on|going forward|in (?:the )?future,)|(?<!do )\bi(?:['’]d)? prefer\b",
     re.IGNORECASE,
 )
+_REQUEST = re.compile(r"\b(?:can|could|would|will) you\b", re.IGNORECASE)
 _SELF_DESCRIPTION = re.compile(
     r"\b(?:my|our) (?:\w+ )?(?:name|wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|sons?"
     r"|daughters?|kids?|child(?:ren)?|baby|m[ou]m|mother|dad|father|parents|sisters?|brothers?"
     r"|dog|cat|pet|job|boss|address|phone|e-?mail|birthday|favou?rite|doctor|size)\b"
     r"|\b(?:i['’]?m|i am) (?:an?|from|\d+)\b|\bi (?:have|own|drive) (?:an?|two|three|\d+) "
     r"|\bmy number\b|\b(?-i:I['’]m [A-Z][a-z]+)\b"
-    r"|\b(?:i|we) (?:live|work|study|speak|love|hate)\b",
+    r"|(?<!do )\b(?:i|we) (?:live|work|study|speak|love|hate)\b",
     re.IGNORECASE,
 )
 _OWN_NEED = re.compile(
@@ -61,6 +68,7 @@ _OWN_NEED = re.compile(
     r"(?:allerg|diabet|asthma|epilep|pregnan|c(?:o?e|œ)liac|intoleran|vegan\b|vegetarian\b)",
     re.IGNORECASE,
 )
+_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Þ]\w+")
 _QUESTION = re.compile(r"(?:[^.!?。？]|[.!](?=\S))*[?？]")
 _SUPPOSED = re.compile(r"\W*(?:if|what if|suppose|imagine|say)\b", re.IGNORECASE)
 _TO_THE_USER = re.compile(r"\b(?:you|your|any)\b", re.IGNORECASE)
@@ -81,7 +89,7 @@ def of_passage(
         return need if is_plain else Salience.IDENTITY
     if len(text) > _STATEMENT_CHARACTERS:
         return Salience.NONE
-    if is_chat and _INSTRUCTION.search(stated):
+    if is_chat and _INSTRUCTION.search(text if _REQUEST.search(text) else stated):
         return Salience.CONSTRAINT
     found = max(map(of_predicate, claimed), default=Salience.NONE)
     is_remark = is_chat and (is_own or is_turn) and _says_something(stated, question)
@@ -105,6 +113,14 @@ def of_predicate(name: str) -> Salience:
 
 def of_fact(predicate: str, value: str) -> Salience:
     return max(_need(value), of_predicate(predicate))
+
+
+def topics(salience: Salience, text: str, objects: Iterable[str]) -> Sequence[str]:
+    """The names by which a later remark may refer to a lasting statement: "Rex is gone"."""
+    if salience < Salience.IDENTITY:
+        return ()
+    names = [*_NAME.findall(text), *(each for each in objects if " " not in each)]
+    return sorted({term for term in terms(" ".join(names)) if not is_stop_term(term)}) or ()
 
 
 def _need(text: str) -> Salience:

@@ -7,11 +7,13 @@ from mindcairn.domain.conflicts import is_single_valued
 from mindcairn.domain.documents import Certainty, StatedValue
 from mindcairn.domain.extraction.claims import Claim
 from mindcairn.domain.extraction.vocabulary import is_negative, opposite
+from mindcairn.domain.graph import Statement
 from mindcairn.domain.hashing import Hasher
 from mindcairn.domain.names import fold
 from mindcairn.domain.notes import Note
 from mindcairn.domain.passages import sentences_of
 from mindcairn.domain.spaces import Settings
+from mindcairn.domain.spellings import common_form
 from mindcairn.domain.vocabulary import predicate
 
 # A person may have two of each, so a new one replaces the old only if they say that it does.
@@ -23,6 +25,12 @@ def may_only_add(name: str, value: str, sentence: str) -> bool:
     if is_negative(name):
         return wording.restricts(sentence.lower().rpartition(value.lower())[2])
     return wording.tells_of_addition(sentence)
+
+
+def is_own_statement(note: Note, claim: Claim, fact: Statement) -> bool:
+    """Whether the fact is this claim, which the note's speaker made about themselves."""
+    said = claim.subject, common_form(predicate(claim.predicate).iri), fold(claim.object)
+    return said == (note.utterance.person, common_form(fact.predicate.iri), fold(fact.object_text))
 
 
 def stated_values(

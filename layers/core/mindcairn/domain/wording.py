@@ -20,7 +20,8 @@ _CHANGE = _any_of(
     "rescheduled?|postponed|delayed|cancell?ed|called off|(?:is|are) off",
     "quit|stopped|started|starting|joined|left|resigned|retired|graduated|promoted|sold",
     "gave up|given up|broke up|split up|divorced|got (?:married|engaged|a new)|passed away|died",
-    "(?:my|our|the) new",
+    "laid off|(?:got|was|been) fired|lost (?:my|our)|gave birth|(?:baby|s?he) was born",
+    "back to [a-z]+ing|(?:my|our|the) new",
 )
 _CORRECTION = re.compile(
     r"\W*(?:(?:correction|update|edit|erratum)\s*[:,—–-]"
@@ -30,6 +31,7 @@ _CORRECTION = re.compile(
 _CONJUNCTION = re.compile(r"\w,? (?:and|but) |;", re.IGNORECASE)
 _ADDITION = _any_of(
     "also|too|as well|another|second|in addition|call me|go by",
+    "during|(?:on|at) (?:the )?week(?:day|end)s|(?:part|half)(?: of)? the (?:week|year|time)",
     "(?:work|office|home|business|personal|backup|other|side|weekend|part-time) "
     "(?:phone|mobile|number|e-?mail|address|car|job)",
 )
@@ -52,6 +54,7 @@ _PLEASANTRY = _any_of(
     "thanks?|thx|cheers|please|sorry|welcome|hi|hello|hey|bye|goodbye|good (?:morning|night)",
     "ok|okay|yes|yeah|yep|no|nope|sure|right|alright|fine|got it|sounds|go on|continue|lol|haha",
     "good|great|cool|nice|perfect|awesome|a lot|much|how are you|appreciate it|done",
+    "noted|understood",
 )
 
 

@@ -10,6 +10,7 @@ from mindcairn.domain.documents import DocumentKind
 from mindcairn.domain.entities import Entity
 from mindcairn.domain.extraction.claims import Claim
 from mindcairn.domain.facts import Fact
+from mindcairn.domain.graph import Statement
 from mindcairn.domain.indexing import EARLIER_TURNS, IndexEntry
 from mindcairn.domain.notes import Note
 from mindcairn.domain.outbox import directory
@@ -17,6 +18,7 @@ from mindcairn.domain.proposals import Proposal, ProposalStatus
 from mindcairn.domain.record_types import TRACKED_TYPES, ids_of, split_ref
 from mindcairn.domain.records import Key, Record, Tracked
 from mindcairn.domain.spaces import Settings
+from mindcairn.domain.stated_values import is_own_statement, stated_values
 from mindcairn.domain.trails import Trail
 from mindcairn.engine.concurrency import parallel_map
 from mindcairn.engine.ports import read_all
@@ -49,7 +51,9 @@ def entries_of(reader: Reader, refs: Sequence[str]) -> dict[str, list[IndexEntry
     notes = reader.get_all([*map(Note.key_of, ids_of(Note, refs))])
     earlier = _earlier_turns(reader, notes)
     answers = filter(note_indexing.may_be_answer, notes)
-    reader.fetch(Note.key_of(id_) for note in answers for id_ in earlier.get(note.id, ())[:1])
+    questions = (id_ for note in answers for id_ in earlier.get(note.id, ())[:1])
+    sources = (_sole_ground(reader.graph.fact(id_)) for id_ in fact_ids)
+    reader.fetch(map(Note.key_of, (*questions, *filter(None, sources))))
     return {ref: _entries(reader, ref, earlier) for ref in refs}
 
 
@@ -58,7 +62,7 @@ def _entries(reader: Reader, ref: str, earlier: Mapping[str, list[str]]) -> list
     match reader.graph.fact(id_) if type_ == Fact.TYPE else reader.get(record_key(ref)):
         case Fact(retired_at=None) as fact:
             statement = reader.graph.statement(fact.id)
-            return [indexing.fact_entry(statement, fact.id)] if statement else []
+            return [_fact_entry(reader, statement, fact)] if statement else []
         case Fact() as fact:
             return indexing.retired_fact_entries(fact)
         case Entity(redirect=None) as entity:
@@ -72,6 +76,24 @@ def _entries(reader: Reader, ref: str, earlier: Mapping[str, list[str]]) -> list
     return []
 
 
+def _sole_ground(fact: Fact | None) -> str | None:
+    """The note that last stated a current fact, unless a key has vouched for the fact too."""
+    return fact.sources[-1].note if fact and not fact.retired_at and fact.rests_on_notes else None
+
+
+def _fact_entry(reader: Reader, statement: Statement, fact: Fact) -> IndexEntry:
+    """What someone said of themselves is outdated by their later words, as a fact or as a note."""
+    settings, note_id = reader.space.settings, _sole_ground(fact)
+    note = reader.get(Note.key_of(note_id)) if note_id else None
+    values = [
+        value
+        for claim in (_claims(settings, note) if note else ())
+        if note and is_own_statement(note, claim, statement)
+        for value in stated_values(note, claim, settings, reader.hasher)
+    ]
+    return indexing.fact_entry(statement, fact.id, note, values)
+
+
 def _note_entries(reader: Reader, note: Note, earlier: Sequence[str] | None) -> list[IndexEntry]:
     settings, question = reader.space.settings, ""
     if earlier and note_indexing.may_be_answer(note):
@@ -80,13 +102,15 @@ def _note_entries(reader: Reader, note: Note, earlier: Sequence[str] | None) -> 
         note,
         earlier=earlier,
         question=question,
-        claims=_claims(settings, note) if note_indexing.may_state_values(note) else [],
+        claims=_claims(settings, note),
         settings=settings,
         hasher=reader.hasher,
     )
 
 
 def _claims(settings: Settings, note: Note) -> list[Claim]:
+    if not note_indexing.may_state_values(note):
+        return []
     # The rules are slow to import, and a search needs them only for notes that are pending.
     from mindcairn.engine.rule_extractor import extract_by_rules
 

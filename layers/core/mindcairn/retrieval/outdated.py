@@ -4,6 +4,7 @@ Nothing is stored for this, so a mark follows undo and erasure by itself.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from mindcairn.domain.documents import (
     Certainty,
@@ -51,7 +52,7 @@ class UpdateFinder:
     def look_up(self, documents: Sequence[Document]) -> None:
         """Asks the index what may have become of these, unless it has been asked already."""
         notes = [each for each in documents if each.kind is DocumentKind.NOTE]
-        slots = {slot_facet(value.slot) for each in notes for value in each.hints.values}
+        slots = {slot_facet(value.slot) for each in documents for value in each.hints.values}
         sources = {source_facet(split_ref(each.id)[1]) for each in notes}
         wanted = {
             self._source.visible(DocumentKind.NOTE): slots - self._asked,
@@ -71,17 +72,23 @@ class UpdateFinder:
 
     def _read(self, document: Document, depth: int = 0) -> Found | None:
         found = self._source.read(document)
-        if found and isinstance(found.record, Statement):
-            found.updates += self._of_fact(found.record, found.span)
-        elif found and isinstance(found.record, Note) and depth < _LONGEST_CHAIN:
+        if found is None or depth >= _LONGEST_CHAIN:
+            return found
+        if isinstance(found.record, Statement):
+            found.updates += self._of_fact(found.record, document, found.span, depth + 1)
+        else:
             updates = self._of_note(found.record, document, found.span, depth + 1)
             found.updates += (each for each in updates if each.span.overlaps(found.span))
         return found
 
-    def _of_fact(self, fact: Statement, span: Span) -> Iterator[Update]:
+    def _of_fact(
+        self, fact: Statement, document: Document, span: Span, depth: int
+    ) -> Iterator[Update]:
         end, now = fact.effective.end if fact.effective else None, self._source.reader.app.clock()
         if end is not None and end <= now and fact.predicate.name not in _EVENTS:
             yield Update(span, "ended")
+        for value in document.hints.values if fact.fact.rests_on_notes else ():
+            yield from (replace(u, span=span) for u in self._replacements(document, value, depth))
 
     def _of_note(self, note: Note, document: Document, span: Span, depth: int) -> Iterator[Update]:
         for other in self._overruling(document):
@@ -129,7 +136,8 @@ class UpdateFinder:
     def _replacements(self, document: Document, old: StatedValue, depth: int) -> Iterator[Update]:
         """The speaker's last word on the same point counts, if it still stands."""
         for later, new in restatements(document, old, self._restating.values()):
-            if successor := self._read(later, depth):
+            successor = self._read(later, depth)
+            if successor and not _is_rejected(successor, Span(new.start, new.end)):
                 is_known = old.certainty > Certainty.GUESS and new.certainty == Certainty.REPLACES
                 if new.value != old.value:
                     span = Span(old.start, old.end)
@@ -154,9 +162,13 @@ def link_ended_facts(results: Sequence[Found]) -> None:
         (f.subject.id, f.predicate.id): each for each, f in reversed(facts) if not each.outdated
     }
     for each, fact in facts:
-        if each.outdated:
+        if each.outdated and each.outdated.reason == "ended":
             successor = holding.get((fact.subject.id, fact.predicate.id))
             each.updates = [Update(each.span, "ended", successor)]
+
+
+def _is_rejected(found: Found, span: Span) -> bool:
+    return any(each.reason == "rejected" and each.span.overlaps(span) for each in found.updates)
 
 
 def _quoted(note: Note, quote: str | None) -> Span | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Self
 
 from mindcairn.domain.documents import Document, DocumentKind, Filter, IndexQuery
@@ -11,6 +12,7 @@ from mindcairn.domain.names import fold, readings
 from mindcairn.domain.notes import DEFAULT_USER, Topic
 from mindcairn.domain.ranking.query import Query
 from mindcairn.domain.salience import Salience
+from mindcairn.engine.concurrency import run_parallel
 from mindcairn.retrieval.outdated import OVERRULED_QUERY, UpdateFinder
 from mindcairn.retrieval.space_search import Found, SpaceSearch
 
@@ -59,7 +61,7 @@ class StandingSearch:
         found = retriever.retrieve(
             Query.of(""), extra_queries={**queries, "overruled": OVERRULED_QUERY}, counted=counted
         )
-        self._source, self.degraded = source, retriever.degraded
+        self._source, self._retriever, self.degraded = source, retriever, retriever.degraded
         self._finder = UpdateFinder(source, retriever, found.extra_queries["overruled"])
         self._documents = [hit.document for name in queries for hit in found.extra_queries[name]]
         counts = zip(people, found.counts[1:], strict=True)
@@ -76,14 +78,43 @@ class StandingSearch:
 
     def read(self, name: str, characters: int) -> list[Found]:
         """As many as fill that much text, from the table."""
-        wanted: list[Document] = []
-        for document in self.documents(name):
-            if characters > 0:
-                start, end = document.hints.span or (0, _FACT_CHARACTERS)
-                characters -= end - start + _LABEL_CHARACTERS
-                wanted.append(document)
-        self._finder.look_up(wanted)
+        documents = self.documents(name)
+        likely = _filling(documents, characters)
+        follow_ups, _ = run_parallel(
+            lambda: self._follow_ups(name, likely), lambda: self._finder.look_up(likely)
+        )
+        merged = {each.id: each for each in (*documents, *follow_ups)}.values()
+        wanted = _filling(sorted(merged, key=_priority, reverse=True), characters)
         return [each for each in self._finder.read(wanted) if each and self._source.wants(each)]
+
+    def _follow_ups(self, name: str, statements: Sequence[Document]) -> list[Document]:
+        """The last remark about a name in each. It may have ended that, so it lasts too."""
+        topics = tuple(sorted({term for each in statements for term in each.hints.topics}))
+        own = self._retriever.filter.narrowed(self._people[name].facets(Salience.PERSONAL))
+        notes = replace(own, kinds=frozenset({DocumentKind.NOTE}))
+        remarks = self._retriever.more([IndexQuery(notes, _DEPTH, topics)] if topics else [])
+        remarks.sort(key=lambda each: each.hints.moment, reverse=True)
+        latest = (_last_word_on(statement, remarks) for statement in statements)
+        return [
+            replace(each, hints=each.hints._replace(salience=Salience.IDENTITY))
+            for each in filter(None, latest)
+        ]
+
+
+def _last_word_on(statement: Document, latest_first: Iterable[Document]) -> Document | None:
+    topics, moment = set(statement.hints.topics), statement.hints.moment
+    later = takewhile(lambda each: each.hints.moment > moment, latest_first if topics else ())
+    return next((each for each in later if not topics.isdisjoint(each.fields["body"])), None)
+
+
+def _filling(documents: Iterable[Document], characters: int) -> list[Document]:
+    wanted: list[Document] = []
+    for document in documents:
+        if characters > 0:
+            start, end = document.hints.span or (0, _FACT_CHARACTERS)
+            characters -= end - start + _LABEL_CHARACTERS
+            wanted.append(document)
+    return wanted
 
 
 def _priority(document: Document) -> tuple[int, bool, bool, tuple[int, int]]:

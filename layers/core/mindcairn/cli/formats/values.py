@@ -34,7 +34,7 @@ def instant(value: object, day_first: Collection[bool] = _EITHER_ORDER) -> str:
         readings = set()
     if len(readings) != 1 or not re.search(r"\d{4}", text):
         fault = "can be read in more than one way" if readings else "is not a date"
-        raise ValueError(f"{text!r} {fault}. Write it as 2024-03-01.")
+        raise ValueError(f"{text!r} {fault}. Write it as YYYY-MM-DD.")
     return readings.pop()
 
 

@@ -1,20 +1,24 @@
 """`context`: what belongs in the prompt for one turn. It needs no review and no language model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from zoneinfo import ZoneInfo
 
+from mindcairn.domain import wording
+from mindcairn.domain.documents import Hints
 from mindcairn.domain.notes import DEFAULT_USER, Topic
 from mindcairn.domain.ranking.budget import tokens
+from mindcairn.domain.ranking.query import Query
 from mindcairn.engine.app import Call
 from mindcairn.engine.concurrency import run_parallel
 from mindcairn.engine.reader import name_keys
 from mindcairn.features.context.layout import lay_out
 from mindcairn.features.context.related import RECIPE, Related, find_related, query_text
 from mindcairn.features.context.schemas import ContextArguments, ContextReply, Only
-from mindcairn.features.context.user import find_user
+from mindcairn.features.context.user import User, find_user
 from mindcairn.indexing.freshness import is_index_current
 from mindcairn.retrieval.ranked_search import prepare
-from mindcairn.retrieval.space_search import SpaceSearch
+from mindcairn.retrieval.space_search import Found, SpaceSearch
 
 
 def context(call: Call, arguments: ContextArguments) -> ContextReply:
@@ -38,8 +42,8 @@ def context(call: Call, arguments: ContextArguments) -> ContextReply:
         lambda: find_related(sources, query, embedding, budget, time_zone) if text else Related(),
         lambda: is_index_current(call.app),
     )
-    results = [found for found in related.results if not user.mistakes_for_own(found, query)]
-    markdown, lines = lay_out(user, replace(related, results=results), query, budget)
+    related = replace(related, results=_not_misleading(related.results, user, query))
+    markdown, lines = lay_out(user, related, query, budget)
     reply: ContextReply = {
         "ok": True,
         "detail": arguments.detail,
@@ -53,3 +57,15 @@ def context(call: Call, arguments: ContextArguments) -> ContextReply:
     ):
         reply["degraded"] = degraded
     return reply
+
+
+def _not_misleading(results: Sequence[Found], user: User, query: Query) -> list[Found]:
+    """An assistant's reply repeats the turn that it answers, so it is left out along with that."""
+    others = {each.record.id for each in results if user.mistakes_for_own(each, query)}
+    outdated = {each.record.id for each in results if each.is_wholly_outdated}
+    unsafe = others if wording.asks_about_the_assistant(query.as_asked) else others | outdated
+
+    def is_echo(hints: Hints) -> bool:
+        return hints.is_machine and not unsafe.isdisjoint((hints.earlier or ())[:1])
+
+    return [r for r in results if r.record.id not in others and not is_echo(r.document.hints)]
