@@ -88,6 +88,10 @@ def test_an_accepted_fact_is_outdated_along_with_its_note(memory, first, then, i
     [(_, mark)] = marks(memory.search(text=first, kinds=["fact"]))
     assert mark == {"reason": "replaced", "by": new}
     assert [line["id"] for line in memory.context(detail="detailed")["lines"]] == [new]
+    profile = memory.profile(entity="User", format="markdown")
+    assert [each["outdated"] for each in profile["identity"]] == [mark]
+    assert "\noutdated: User" in profile["markdown"]
+    assert "outdated" not in memory.profile(entity="User", at="2025-03-01")["identity"][0]
 
     memory.forget(id=new)
     assert " fact: User" in memory.context()["markdown"]

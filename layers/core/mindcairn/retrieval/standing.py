@@ -87,6 +87,12 @@ class StandingSearch:
         wanted = _filling(sorted(merged, key=_priority, reverse=True), characters)
         return [each for each in self._finder.read(wanted) if each and self._source.wants(each)]
 
+    def replaceable(self, name: str) -> list[Found]:
+        """Those that a later statement could outdate."""
+        wanted = [each for each in self.documents(name) if each.hints.values]
+        self._finder.look_up(wanted)
+        return [*filter(None, self._finder.read(wanted))]
+
     def _follow_ups(self, name: str, statements: Sequence[Document]) -> list[Document]:
         """The last remark about a name in each. It may have ended that, so it lasts too."""
         topics = tuple(sorted({term for each in statements for term in each.hints.topics}))

@@ -89,8 +89,12 @@ def profile(call: Call, arguments: ProfileArguments) -> ProfileReply:
     }
     if degraded:
         reply["degraded"] = degraded
+    marks = {each.record.id: each.outdated for each in said or ()}
     for trait in held_at(persona.traits, at):
-        reply[_SECTIONS.get(trait.facet, "other")].append(_view(persona.reader, trait, turns))
+        view = _view(persona.reader, trait, turns)
+        if (mark := marks.get(trait.fact.id)) and mark.reason == "replaced":
+            view["outdated"] = mark.view
+        reply[_SECTIONS.get(trait.facet, "other")].append(view)
     if arguments.timeline:
         reply["timeline"] = _timeline(persona, turns, at)
     if arguments.format == "markdown":

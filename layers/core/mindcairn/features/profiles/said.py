@@ -1,4 +1,4 @@
-"""What someone has said of themselves that nobody has reviewed."""
+"""What someone has said of themselves that nobody has reviewed, and the facts that it outdates."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,15 +23,23 @@ _CHARACTERS = 6000
 def find_said(
     reader: Reader, entity: Entity, scope: Scope, until: int | None
 ) -> list[Found] | None:
-    """Newest first. None if they have never spoken."""
-    period = None if until is None else Interval(None, until + 1)
-    note_filter, backlog = NoteFilter(scope, period=period), Backlog.read(reader.app, reader.owner)
-    source = SpaceSearch(reader, backlog, note_filter, frozenset({DocumentKind.NOTE}), [])
-    source.is_for_a_prompt = True
-    search = StandingSearch(source, [Person.named(reader.hasher, entity.all_names)])
-    if not (search.speakers or search.documents(entity.name)):
+    """Their notes, newest first, and the facts made of those. None if they never spoke."""
+    backlog = Backlog.read(reader.app, reader.owner)
+    person = Person.named(reader.hasher, entity.all_names, entity.member_ids)
+
+    def standing(kind: DocumentKind, period: Interval | None = None) -> StandingSearch:
+        note_filter = NoteFilter(scope, period=period)
+        source = SpaceSearch(
+            reader, backlog, note_filter, frozenset({kind}), [], is_for_a_prompt=True
+        )
+        return StandingSearch(source, [person])
+
+    notes = standing(DocumentKind.NOTE, None if until is None else Interval(None, until + 1))
+    if not (notes.speakers or notes.documents(entity.name)):
         return None
-    said = search.read(entity.name, _CHARACTERS)
+    said = notes.read(entity.name, _CHARACTERS)
+    if any(each.hints.values for each in notes.documents(entity.name)):
+        said += standing(DocumentKind.FACT).replaceable(entity.name)
     if until is not None:  # What replaced it had not yet been said.
         said = [
             replace(

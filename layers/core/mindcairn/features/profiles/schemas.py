@@ -48,6 +48,7 @@ class TraitView(TypedDict):
     evidence: list[QuoteView]
     since: NotRequired[str]
     until: NotRequired[str]
+    outdated: NotRequired[OutdatedView]
     party: NotRequired[str]
     state: NotRequired[str]
     stateEvidence: NotRequired[QuoteView]
@@ -133,7 +134,8 @@ def _block(title: str, lines: list[str], rest: str = "older") -> list[str]:
 def _line(section: Section, trait: TraitView) -> str:
     # A feeling passes, so a reader needs its date.
     remark = trait.get("since", "")[:10] if section == "emotions" else trait.get("state")
-    return _short(trait["text"]) + (f" ({remark})" if remark else "")
+    line = _short(trait["text"]) + (f" ({remark})" if remark else "")
+    return f"outdated: {line}" if "outdated" in trait else line
 
 
 def _said_line(said: SaidView) -> str:
