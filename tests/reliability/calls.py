@@ -41,7 +41,8 @@ def note_about(s, o):
 def _handle(draw, witness):
     """Mostly of a current fact; now and then of any that there has been."""
     live = {handle for each in witness.model.visible() for handle in each.handles}
-    known = [h for h in witness.handles if any(h in each.handles for each in witness.model.facts)]
+    sure = {h for each in witness.model.facts if each.has_all_twins for h in each.handles}
+    known = [handle for handle in witness.handles if handle in sure]
     current = [handle for handle in known if handle in live]
     return one_of(draw, current if current and draw(st.integers(0, 4)) < 4 else known)
 

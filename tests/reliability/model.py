@@ -33,7 +33,8 @@ class Fact:
     weight: int = 0
     is_current: bool = True
     is_merged: bool = False
-    is_weight_known: bool = True
+    has_all_twins: bool = True
+    """False once one of the facts merged into it may have left, with its weight and its handle."""
     is_from_a_note: bool = False
     """A key that writes it again vouches for it, which is a change that no lookup shows."""
     handles: set = field(default_factory=set)
@@ -198,7 +199,7 @@ class Space:
                 twin.weight += fact.weight
                 twin.is_merged = True
                 twin.is_from_a_note |= fact.is_from_a_note
-                twin.is_weight_known &= fact.is_weight_known
+                twin.has_all_twins &= fact.has_all_twins
                 twin.spike = twin.spike if twin.spike == fact.spike else UNSPECIFIED
                 twin.handles |= fact.handles
                 self.facts.remove(fact)
@@ -269,7 +270,7 @@ class Space:
     def _subtract(self, fact, scope):
         if scope is not None and fact.layers - scope:
             fact.layers -= scope
-            fact.is_weight_known &= not fact.is_merged  # One of the two may leave with its share.
+            fact.has_all_twins &= not fact.is_merged
         else:
             fact.is_current = False
 

@@ -284,7 +284,7 @@ def _compare(what, views, facts):
         fact = by_handle.get(view["target"]["iri"])
         identity = _identity(view)
         spike = UNSPECIFIED if fact and fact.spike == UNSPECIFIED else view["spike"]
-        weight = fact.weight if fact and not fact.is_weight_known else view["weight"]
+        weight = fact.weight if fact and not fact.has_all_twins else view["weight"]
         shown[identity, frozenset(view["scope"]), weight, spike, fact is not None] += 1
     expected = Counter((f.identity, f.layers, f.weight, f.spike, True) for f in facts)
     assert shown == expected, (
