@@ -121,6 +121,6 @@ FACT_TOOLS = [tool for tool in _MAKERS if tool not in ("remember", "update_note"
 @st.composite
 def calls(draw, witness, tools):
     tool = draw(st.sampled_from(tools))
-    if tool in FACT_TOOLS and not witness.model.facts:
+    if tool in FACT_TOOLS and not any(each.has_all_twins for each in witness.model.facts):
         tool = "write"
     return Call(tool, _MAKERS[tool](draw, witness))

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import lru_cache
 
 from mindcairn.domain.documents import Document, DocumentKind, Embedding, Hints, StatedValue
 
@@ -17,6 +18,7 @@ def pack(document: Document) -> str:
     return json.dumps(parts, separators=(",", ":"))
 
 
+@lru_cache(maxsize=1024)  # Queries overlap, and each turn asks who the user is again.
 def unpack(packed: str) -> Document:
     id_, kind, fields, facets, period, hints = json.loads(packed)
     # While an index is being rebuilt, the old one answers, with the hints of its own format.

@@ -19,6 +19,7 @@ _ROW = np.dtype(
     [("kind", "u1"), ("dated", "?"), ("first", "i8"), ("last", "i8"), ("length", "i8")], align=True
 )
 _BYTES_PER_SLOT = 600  # roughly: a row, an id and a few facets
+_COMMON_SHARE = 1 / 32  # From here on, a mask takes less memory than the set that it repeats.
 
 
 class Vectors:
@@ -39,6 +40,8 @@ class Catalog:
         self._rows = np.zeros(0, _ROW)
         self._facets_by_slot: dict[int, tuple[str, ...]] = {}
         self._slots_by_facet: dict[str, set[int]] = {}
+        self._common_facets: dict[str, Mask] = {}
+        """The masks of facets that have been asked for, and that many slots hold."""
         for entry in entries:
             self.put(entry)
 
@@ -69,6 +72,8 @@ class Catalog:
         self._facets_by_slot[slot] = tuple({sys.intern(str(facet)) for facet in document.facets})
         for facet in self._facets_by_slot[slot]:
             self._slots_by_facet.setdefault(facet, set()).add(slot)
+            if facet in self._common_facets:
+                self._common_facets[facet][slot] = True
         if model is not None and vector is not None:
             if model not in self.vectors:
                 self.vectors[model] = Vectors(len(vector), self.capacity)
@@ -100,9 +105,16 @@ class Catalog:
 
     def _holding_any(self, facets: frozenset[str]) -> Mask:
         mask = np.zeros(self.capacity, np.bool_)
-        for facet in facets:
-            if slots := self._slots_by_facet.get(facet):
-                mask[np.fromiter(slots, np.int64, len(slots))] = True
+        for facet in self._slots_by_facet.keys() & facets:
+            mask |= self._holding(facet)
+        return mask
+
+    def _holding(self, facet: str) -> Mask:
+        if (mask := self._common_facets.get(facet)) is None:
+            slots, mask = self._slots_by_facet[facet], np.zeros(self.capacity, np.bool_)
+            mask[np.fromiter(slots, np.int64, len(slots))] = True
+            if len(slots) > self.capacity * _COMMON_SHARE:
+                self._common_facets[facet] = mask
         return mask
 
     def _clear(self, slot: int) -> None:
@@ -111,6 +123,8 @@ class Catalog:
         self._rows[slot] = 0
         for facet in self._facets_by_slot.pop(slot):
             self._slots_by_facet[facet].remove(slot)
+            if facet in self._common_facets:
+                self._common_facets[facet][slot] = False
             if not self._slots_by_facet[facet]:
                 del self._slots_by_facet[facet]
         for vectors in self.vectors.values():
@@ -118,6 +132,7 @@ class Catalog:
 
     def _grow(self, capacity: int) -> None:
         self._rows = _grown(self._rows, capacity)
+        self._common_facets.clear()
         for vectors in self.vectors.values():
             vectors.grow(capacity)
 

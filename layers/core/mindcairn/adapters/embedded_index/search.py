@@ -22,13 +22,14 @@ from mindcairn.domain.documents import (
 
 
 class Search:
-    """Its queries mostly share filters and terms, so each is worked out once."""
+    """Its queries mostly share filters, terms and a vector, so each is worked out once."""
 
     def __init__(self, database: Database, space: int, catalog: Catalog) -> None:
         self._database = database
         self._space = space
         self._catalog = catalog
         self._masks: dict[Filter, Mask] = {}
+        self._cosines: dict[object, Floats] = {}
         self._postings: dict[str, tuple[Slots, Floats]] = {}
 
     def hits(self, index_query: IndexQuery) -> list[Hit]:
@@ -65,8 +66,10 @@ class Search:
         vectors = self._catalog.vectors.get(model_key(query))
         if vectors is None or not has_direction(query):
             return []
-        # Unlike "@", this starts no BLAS threads, which stall when the cores are busy.
-        cosines = np.vecdot(vectors.matrix, unit_vector(query))
+        key = query.model, *query.values
+        if (cosines := self._cosines.get(key)) is None:
+            # Unlike "@", this starts no BLAS threads, which stall when the cores are busy.
+            cosines = self._cosines[key] = np.vecdot(vectors.matrix, unit_vector(query))
         slots = _best(cosines, admitted & vectors.held, limit)
         documents = self._database.documents(self._space, slots)
         return list(map(Hit, documents, cosines[slots].tolist()))
