@@ -12,8 +12,7 @@ MACHINE := $(subst arm64,aarch64,$(ARCHITECTURE))
 PLATFORMS := manylinux2014 $(addprefix manylinux_2_,$(shell seq 17 34))
 
 SITE := $(ARTIFACTS_DIR)/python
-# opensearch-py requires gRPC, and loads it only for a transport that we do not use.
-LEFT_OUT := bin grpc $(addprefix mindcairn/,cli client local adapters/embedded_index)
+LEFT_OUT := bin $(addprefix mindcairn/,cli client local adapters/embedded_index)
 
 .PHONY: build-CoreLayer
 

@@ -72,6 +72,14 @@ def test_requests_carry_a_valid_signature(monkeypatch: pytest.MonkeyPatch) -> No
         assert scope.endswith("/eu-west-1/es/aws4_request")
 
 
+def test_a_login_in_the_url_is_sent() -> None:
+    with serving(no_hits) as server:
+        url = server.url.replace("//", "//ana:a%40b@")
+        with closing(OpenSearchIndex(url, "memory")) as index:
+            found(index)
+    assert server.requests[0].headers["authorization"] == "Basic YW5hOmFAYg=="
+
+
 def test_expiring_credentials_are_renewed(tmp_path: Path) -> None:
     issued = tmp_path / "issued.json"
     program = f"import pathlib; print(pathlib.Path({str(issued)!r}).read_text())"

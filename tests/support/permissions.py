@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import pytest
 from botocore.client import BaseClient
-from opensearchpy import Transport
 
 from mindcairn.adapters.embedded_index.index import EmbeddedIndex
+from mindcairn.adapters.opensearch.connection import Session
 from mindcairn.local.functions import Functions
 from tests.support.cloudformation import Deployment, allows
 
@@ -84,7 +84,7 @@ def _recorder():
             lambda self, *a, **k: submit(self, _as, _running.get(), *a, **k),
         )
         watch(BaseClient, "_make_api_call", _aws_needs)
-        watch(Transport, "perform_request", lambda _, *a, **k: _search_needs(*a))
+        watch(Session, "send", lambda _, *a, **k: _search_needs(*a))
         for method, request in _STANDS_FOR.items():
             watch(EmbeddedIndex, method, partial(_search_needs, *request))
         yield calls

@@ -1,22 +1,22 @@
 """Requests to OpenSearch: signing, deadlines, retries, and what counts as a failure."""
 
 import json
-import logging
 import random
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+from urllib.parse import unquote
 
 import botocore.session
+import urllib3
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
 from botocore.exceptions import BotoCoreError, ClientError
 
 from mindcairn.domain.errors import Unavailable
-
-# It takes a tenth of a second to import, which a cold start that does not search is spared.
-if TYPE_CHECKING:
-    from opensearchpy import Transport
 
 Json = dict[str, Any]
 _Result = TypeVar("_Result")
@@ -44,7 +44,7 @@ class RequestFailed(Exception):
 class Session:
     """Requests that share one deadline."""
 
-    transport: "Transport"
+    connection: "Connection"
     deadline: float
 
     @property
@@ -53,32 +53,35 @@ class Session:
 
     def send(self, method: str, path: str, body: Json | str | None = None, **params: str) -> Json:
         """A body given as a string is newline-delimited JSON."""
-        from opensearchpy import OpenSearchException
-
         timeout = self.seconds_left
         if timeout <= 0:
             raise RequestFailed("out of time")
         media_type = "application/x-ndjson" if isinstance(body, str) else "application/json"
+        data = json.dumps(body) if isinstance(body, dict) else body or ""
+        url = self.connection.url + path
+        request = AWSRequest(method, url, {"content-type": media_type}, data.encode(), params)
         try:
-            reply = self.transport.perform_request(
-                method, path, params, body, timeout, headers={"content-type": media_type}
-            )
-        except (OpenSearchException, BotoCoreError, ClientError) as error:
-            raise _failure(error) from None
-        if not isinstance(reply, dict):
-            raise RequestFailed("a reply that is not JSON")
-        return reply
+            return _reply(self.connection.exchange(request, timeout))
+        except (urllib3.exceptions.HTTPError, BotoCoreError, ClientError) as error:
+            raise RequestFailed(type(error).__name__) from None
 
 
 class Connection:
+    """It uses what botocore has loaded already: opensearch-py would add 40 ms to a cold start."""
+
     def __init__(self, url: str, region: str | None, timeout: float) -> None:
-        self._url = url
+        parts = urllib3.util.parse_url(url if "://" in url else f"http://{url}")
+        self.url = parts._replace(auth=None).url.rstrip("/")
+        self._login = urllib3.make_headers(basic_auth=unquote(parts.auth or "")).get(
+            "authorization"
+        )
         self._region = region
         self._timeout = timeout
+        self._pool = urllib3.PoolManager(maxsize=16, retries=False)
 
     def run(self, step: Callable[[Session], _Result], timeout: float | None = None) -> _Result:
         """Runs a step that is safe to repeat until it succeeds, or attempts or time run out."""
-        session = Session(self._transport, time.monotonic() + (timeout or self._timeout))
+        session = Session(self, time.monotonic() + (timeout or self._timeout))
         pauses = (random.uniform(0.5, 1) * _FIRST_PAUSE_SECONDS * 2**n for n in range(ATTEMPTS - 1))
         while True:
             try:
@@ -89,20 +92,27 @@ class Connection:
                     raise _unavailable(str(failure)) from None
                 time.sleep(pause)
 
+    def exchange(self, request: AWSRequest, timeout: float) -> urllib3.BaseHTTPResponse:
+        if self._region:
+            signer = SigV4Auth(self._credentials.get_frozen_credentials(), "es", self._region)
+            request.headers["x-amz-content-sha256"] = signer.payload(request)
+            signer.add_auth(request)
+        elif self._login:
+            request.headers["authorization"] = self._login
+        sent = request.prepare()
+        return self._pool.request(
+            sent.method, sent.url, request.data, headers=dict(sent.headers), timeout=timeout
+        )
+
     def close(self) -> None:
-        if "_transport" in vars(self):
-            self._transport.close()
+        self._pool.clear()
 
     @cached_property
-    def _transport(self) -> "Transport":
-        from opensearchpy import OpenSearch, Urllib3AWSV4SignerAuth
-
-        # Below this level the client logs whole requests, and so memory text.
-        for name in ("opensearch", "opensearchpy.trace"):
-            logging.getLogger(name).setLevel(logging.ERROR)
-        region = self._region
-        signer = Urllib3AWSV4SignerAuth(_credentials(), region, "es") if region else None
-        return OpenSearch(self._url, http_auth=signer, max_retries=0, pool_maxsize=16).transport
+    def _credentials(self) -> Credentials:
+        """They renew themselves."""
+        if (credentials := botocore.session.Session().get_credentials()) is None:
+            raise _unavailable("no AWS credentials to sign with")
+        return credentials
 
 
 def ndjson(lines: Iterable[Json]) -> str:
@@ -121,29 +131,21 @@ def require_acknowledged(reply: Json) -> None:
         raise RequestFailed("a node did not acknowledge a change")
 
 
-def _credentials() -> object:
+def _reply(response: urllib3.BaseHTTPResponse) -> Json:
     try:
-        # The signer keeps this object, which renews itself, and not a copy of its keys.
-        credentials = botocore.session.Session().get_credentials()
-    except (BotoCoreError, ClientError) as error:
-        raise _unavailable(type(error).__name__) from None
-    if credentials is None:
-        raise _unavailable("no AWS credentials to sign with")
-    return credentials
-
-
-def _failure(error: Exception) -> RequestFailed:
-    from opensearchpy import TransportError
-
-    if isinstance(error, TransportError) and isinstance(error.status_code, int):
-        if "Request throttled" in f"{error.error} {error.info}":  # AWS may say so with a 403.
-            return RequestFailed.of(429, "throttled")
-        # Where a reply names no type of error, the client gives its whole text instead.
-        is_named = isinstance(error.error, str) and error.error.isidentifier()
-        return RequestFailed.of(
-            error.status_code, error.error if is_named else type(error).__name__
-        )
-    return RequestFailed(type(error).__name__)
+        reply = json.loads(response.data)
+    except ValueError:
+        reply = None
+    match response.status, reply:
+        case 200 | 201, dict():
+            return reply
+        case 200 | 201, _:
+            raise RequestFailed("a reply that is not JSON")
+        case _ if b"Request throttled" in response.data:  # AWS may say so with a 403.
+            raise RequestFailed.of(429, "throttled")
+        case status, {"error": {"type": str(kind)}} if kind.isidentifier():
+            raise RequestFailed.of(status, kind)
+    raise RequestFailed.of(response.status, "error")
 
 
 def _unavailable(cause: str) -> Unavailable:
