@@ -279,6 +279,44 @@ def test_a_practice_sentence_outdates_nothing(memory, request_):
     assert "2025-01-01 said: I'm allergic to peanuts." in sections(memory)["About the user"]
 
 
+def test_a_denied_allergy_stays_in_sight(memory):
+    say(memory, "I'm allergic to peanuts.", "2025-01-01")
+    say(memory, "I'm not allergic to peanuts.", "2025-02-01")
+    assert sections(memory)["About the user"] == [
+        "2025-02-01 said: I'm not allergic to peanuts.",
+        "2025-01-01 outdated said: I'm allergic to peanuts.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Please correct my English when I make mistakes.",
+        "Always answer briefly and correct my spelling.",
+        "Write a tagline for a 30 character limit.",
+    ],
+)
+def test_a_request_about_something_else_hides_nothing(memory, request_):
+    say(memory, f"{request_} I'm diabetic.", "2025-01-01")
+    chatter(memory, "2025-03-01")
+    assert "diabetic" in memory.context()["markdown"]
+
+
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Can you reply with just the total for invoice {}?",
+        "Had a long lunch with Mia, and we talked for {} minutes about nothing much at all.",
+        "I lost my keys {} times.",
+    ],
+)
+def test_passing_remarks_do_not_push_out_lasting_ones(memory, remark):
+    lasting = ["I live in Berlin.", "My sister Mia is a nurse.", "I'm vegan."]
+    memory.remember(notes=[{"content": each} for each in lasting], occurredAt="2025-01-01")
+    memory.remember(notes=[{"content": remark.format(n)} for n in range(45)], role="user")
+    assert all(each in memory.context(maxTokens=100)["markdown"] for each in lasting)
+
+
 def exchange(memory, said, answer, day, **options):
     turns = [{"role": "user", "content": said}, {"role": "assistant", "content": answer}]
     memory.remember(messages=turns, conversation=day, occurredAt=day, **options)
@@ -292,6 +330,12 @@ def test_an_assistant_does_not_echo_what_is_outdated(memory):
     assert sections(memory, text="Where do I live?")["Related"] == [
         "2025-01-01 outdated said: I live in Berlin."
     ]
+
+
+def test_a_reply_that_echoes_nothing_stays(memory):
+    exchange(memory, "I live in Berlin.", "Your tax reference is TX-4471.", "2025-01-01")
+    exchange(memory, "I live in Munich now.", "Noted.", "2025-06-01")
+    assert "TX-4471" in memory.context(text="What is my tax reference from Berlin?")["markdown"]
 
 
 def test_an_assistant_does_not_echo_another_speaker(memory):

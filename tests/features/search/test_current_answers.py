@@ -105,6 +105,15 @@ def test_a_fact_that_a_key_wrote_is_not_outdated_by_a_remark(memory):
     assert marks(memory.search(text="Berlin", kinds=["fact"])) == [("User livesIn Berlin", None)]
 
 
+def test_a_withdrawn_fact_does_not_outdate_one_that_was_kept(memory):
+    memory.note("I work at Acme.", role="user", occurredAt="2025-01-01")
+    decide(memory, "accept")
+    memory.note("I work at Globex now.", role="user", occurredAt="2025-06-01")
+    decide(memory, "accept")
+    memory.withdraw(target=memory.lookup("Globex")["facts"][0]["target"])
+    assert " fact: User worksAt Acme" in memory.context()["markdown"]
+
+
 def test_a_rejected_statement_outdates_nothing(memory):
     memory.note("I live in Berlin.", role="user", occurredAt="2025-01-01")
     decide(memory, "accept")
@@ -129,6 +138,7 @@ def test_a_correction_comes_first(memory):
     [
         ("My dentist appointment is on Tuesday.", "Sorry, the appointment is on Friday."),
         ("I speak German.", "I don't speak German any more."),
+        ("I live in Berlin.", "I live in Munich now, we moved during the summer."),
         ("My phone number is 555-0101.", "My new phone number is 555-0199."),
     ],
 )

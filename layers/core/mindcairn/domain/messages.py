@@ -10,7 +10,10 @@ _ROLES: Mapping[str, TurnRole] = {
     **dict.fromkeys(("user", "human", "humanmessagechunk"), "user"),
     **dict.fromkeys(("assistant", "ai", "aimessagechunk", "model"), "assistant"),
 }
-_SKIPPED_ROLES = ("system", "developer", "tool", "function")
+_SKIPPED_ROLES = (
+    *("system", "developer", "tool", "function", "reasoning", "ipython"),
+    *("critic", "discriminator", "unknown"),  # Of OpenAI's Conversations API.
+)
 _TEXT_PARTS = (None, "text", "input_text", "output_text")
 
 

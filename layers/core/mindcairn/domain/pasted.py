@@ -57,7 +57,8 @@ _HANDS_OVER = on_first_use(
     | \b how [ ] (?:(?:do|would|can|should)[ ](?:you|I)|to) [ ] (?:say|write|phrase) [ ] {_THIS}
     | \b (?:is|are|does|do) [ ] {_THIS} [ ] (?: (?:\S++[ ])? {_TEXT} [ ] (?:sound[ ])?
         (?:correct|right|ok(?:ay)?|natural) | grammatical | good[ ]english )
-    | {_ASKING} (?:fix|check|correct|improve) [ ] (?:my|the) [ ] (?:grammar|spelling|english) \b
+    | ^\W*+ (?:(?:please|can|could|you)[ ])*+ (?:fix|check|correct) [ ] (?:my|the) [ ]
+        (?:grammar|spelling|english) (?:,?[ ]please)? \W*+$
     | (?<!\b(?:I|we)[ ]) \b {_SAYS} (?:[ ](?:me|us|back))? :$
     | ^\W*+ (?:begin[ ])? (?:forwarded|original) [ ] message
     | (?:帮我|帮忙|请|麻烦|把|^) .{{0,20}}? (?:翻译|润色|改写|校对|总结)
@@ -80,7 +81,7 @@ _ACTING = on_first_use(
         [ ] (?:and[ ])? I(?:['’]m|[ ]am|['’]ll[ ]be|[ ]will[ ]be|[ ]play) [ ] (?:an?|the|your) \b
     | {_ASKING} (?:write|draft) \b .*? \b (?: as[ ]if | in[ ]the[ ]voice[ ]of
         | (?:perspective|point[ ]of[ ]view)[ ]of | on[ ]behalf[ ]of
-        | for [ ] (?:my|an?|the|this) [ ] (?:\S++[ ])?? (?:character|protagonist|villain) )
+        | for [ ] (?:my|an?|the|this) [ ] (?:\S++[ ])?? (?:character|protagonist|villain) \W*+$ )
     | (?:来|玩|进行)(?:一?[个下场])?角色扮演 | 假装[我你]
     """
 )

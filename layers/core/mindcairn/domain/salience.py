@@ -41,11 +41,11 @@ _LANGUAGE = (
     "(?:english|german|french|spanish|italian|portuguese|dutch|polish|russian|turkish|arabic|hindi"
     "|chinese|japanese|korean)"
 )
+_STOP = "stop (?:using|calling|suggesting|recommending|mentioning|answering|replying|responding)"
 _INSTRUCTION = re.compile(
-    r"(?:^|[.!?;:,]\s+)(?:(?:please|pls|and|also|oh|ok|(?:can|could|would|will) you)[ ,]+)*"
+    r"(?:^|[.!;:,]\s+)(?:(?:please|pls|and|also|oh|ok)[ ,]+)*"
     r"(?:always|never(?! mind)|call me|address me|remember that"
-    r"|(?:don['’]?t|do not|(?:you can )?stop|no need to) "
-    r"(?:ever|us(?:e|ing)\b|call|suggest|recommend|mention|send|giv|answer|repl|respond)\w*"
+    rf"|(?:don['’]?t|do not) (?:ever|use|call|suggest|recommend|mention|send|give)|{_STOP}"
     r"|keep (?:it|things|(?:your |the )?(?:answers|replies|responses))|be (?:brief|concise|direct)"
     r"|(?:answer|reply|respond|talk|speak)(?: to)?(?: me)?(?: only)? (?:in|with|using)"
     rf"|(?:(?:go |switch )?back|switch|stick) to {_LANGUAGE}|{_LANGUAGE},? (?:please|only|again)"
@@ -53,7 +53,13 @@ _INSTRUCTION = re.compile(
     r"|\b(?:from now on|going forward|in (?:the )?future,)|(?<!do )\bi(?:['’]d)? prefer\b",
     re.IGNORECASE,
 )
-_REQUEST = re.compile(r"\b(?:can|could|would|will) you\b", re.IGNORECASE)
+# Most questions that begin so ask for one thing, once.
+_LASTING_REQUEST = re.compile(
+    r"\b(?:can|could|would|will) you (?:please )?"
+    rf"(?:{_STOP}|.*\b(?:from now on|going forward)"
+    rf"|(?:(?:answer|reply|respond) in|(?:go|switch) back to|switch to) {_LANGUAGE})\b",
+    re.IGNORECASE,
+)
 _SELF_DESCRIPTION = re.compile(
     r"\b(?:my|our) (?:\w+ )?(?:name|wife|husband|partner|(?:girl|boy)friend|fianc[eé]e?|sons?"
     r"|daughters?|kids?|child(?:ren)?|baby|m[ou]m|mother|dad|father|parents|sisters?|brothers?"
@@ -89,7 +95,7 @@ def of_passage(
         return need if is_plain else Salience.IDENTITY
     if len(text) > _STATEMENT_CHARACTERS:
         return Salience.NONE
-    if is_chat and _INSTRUCTION.search(text if _REQUEST.search(text) else stated):
+    if is_chat and (_INSTRUCTION.search(stated) or _LASTING_REQUEST.search(text)):
         return Salience.CONSTRAINT
     found = max(map(of_predicate, claimed), default=Salience.NONE)
     is_remark = is_chat and (is_own or is_turn) and _says_something(stated, question)

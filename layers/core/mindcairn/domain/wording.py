@@ -20,8 +20,9 @@ _CHANGE = _any_of(
     "rescheduled?|postponed|delayed|cancell?ed|called off|(?:is|are) off",
     "quit|stopped|started|starting|joined|left|resigned|retired|graduated|promoted|sold",
     "gave up|given up|broke up|split up|divorced|got (?:married|engaged|a new)|passed away|died",
-    "laid off|(?:got|was|been) fired|lost (?:my|our)|gave birth|(?:baby|s?he) was born",
-    "back to [a-z]+ing|(?:my|our|the) new",
+    "laid off|i (?:got|was) fired|gave birth|(?:baby|s?he) was born|back to (?:eat|drink|smok)ing",
+    "lost (?:my|our) (?:job|wife|husband|partner|m[ou]m|mother|dad|father|baby|dog|cat)",
+    "(?:my|our|the) new",
 )
 _CORRECTION = re.compile(
     r"\W*(?:(?:correction|update|edit|erratum)\s*[:,—–-]"
@@ -31,7 +32,8 @@ _CORRECTION = re.compile(
 _CONJUNCTION = re.compile(r"\w,? (?:and|but) |;", re.IGNORECASE)
 _ADDITION = _any_of(
     "also|too|as well|another|second|in addition|call me|go by",
-    "during|(?:on|at) (?:the )?week(?:day|end)s|(?:part|half)(?: of)? the (?:week|year|time)",
+    "during (?:the )?(?:week|term)|(?:on|at) (?:the )?week(?:day|end)s",
+    "(?:part|half)(?: of)? the (?:week|year|time)",
     "(?:work|office|home|business|personal|backup|other|side|weekend|part-time) "
     "(?:phone|mobile|number|e-?mail|address|car|job)",
 )

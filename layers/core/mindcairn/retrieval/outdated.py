@@ -137,7 +137,7 @@ class UpdateFinder:
         """The speaker's last word on the same point counts, if it still stands."""
         for later, new in restatements(document, old, self._restating.values()):
             successor = self._read(later, depth)
-            if successor and not _is_rejected(successor, Span(new.start, new.end)):
+            if successor and not _is_overruled(successor, Span(new.start, new.end), document):
                 is_known = old.certainty > Certainty.GUESS and new.certainty == Certainty.REPLACES
                 if new.value != old.value:
                     span = Span(old.start, old.end)
@@ -167,8 +167,10 @@ def link_ended_facts(results: Sequence[Found]) -> None:
             each.updates = [Update(each.span, "ended", successor)]
 
 
-def _is_rejected(found: Found, span: Span) -> bool:
-    return any(each.reason == "rejected" and each.span.overlaps(span) for each in found.updates)
+def _is_overruled(found: Found, span: Span, earlier: Document) -> bool:
+    """Whoever withdrew its fact and kept the earlier one has chosen between them."""
+    reasons = {each.reason for each in found.updates if each.span.overlaps(span)}
+    return "rejected" in reasons or ("withdrawn" in reasons and earlier.kind is DocumentKind.FACT)
 
 
 def _quoted(note: Note, quote: str | None) -> Span | None:

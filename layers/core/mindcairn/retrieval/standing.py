@@ -17,6 +17,7 @@ from mindcairn.retrieval.outdated import OVERRULED_QUERY, UpdateFinder
 from mindcairn.retrieval.space_search import Found, SpaceSearch
 
 _DEPTH = 40
+_FOLLOW_UPS = 3
 _LEVELS = sorted(filter(None, Salience), reverse=True)
 _FACT_CHARACTERS = 30
 _LABEL_CHARACTERS = 20
@@ -83,8 +84,11 @@ class StandingSearch:
         follow_ups, _ = run_parallel(
             lambda: self._follow_ups(name, likely), lambda: self._finder.look_up(likely)
         )
-        merged = {each.id: each for each in (*documents, *follow_ups)}.values()
-        wanted = _filling(sorted(merged, key=_priority, reverse=True), characters)
+        lasting = [each for each in documents if each.hints.salience >= Salience.IDENTITY]
+        merged = {each.id: each for each in (*lasting, *follow_ups)}
+        wanted = _filling(
+            [*merged.values(), *(d for d in documents if d.id not in merged)], characters
+        )
         return [each for each in self._finder.read(wanted) if each and self._source.wants(each)]
 
     def replaceable(self, name: str) -> list[Found]:
@@ -94,23 +98,22 @@ class StandingSearch:
         return [*filter(None, self._finder.read(wanted))]
 
     def _follow_ups(self, name: str, statements: Sequence[Document]) -> list[Document]:
-        """The last remark about a name in each. It may have ended that, so it lasts too."""
+        """The last few remarks about a name in each. One may have ended it, so they last too."""
         topics = tuple(sorted({term for each in statements for term in each.hints.topics}))
         own = self._retriever.filter.narrowed(self._people[name].facets(Salience.PERSONAL))
         notes = replace(own, kinds=frozenset({DocumentKind.NOTE}))
         remarks = self._retriever.more([IndexQuery(notes, _DEPTH, topics)] if topics else [])
         remarks.sort(key=lambda each: each.hints.moment, reverse=True)
-        latest = (_last_word_on(statement, remarks) for statement in statements)
+        found = (each for statement in statements for each in _last_words(statement, remarks))
         return [
-            replace(each, hints=each.hints._replace(salience=Salience.IDENTITY))
-            for each in filter(None, latest)
+            replace(each, hints=each.hints._replace(salience=Salience.IDENTITY)) for each in found
         ]
 
 
-def _last_word_on(statement: Document, latest_first: Iterable[Document]) -> Document | None:
+def _last_words(statement: Document, latest_first: Iterable[Document]) -> list[Document]:
     topics, moment = set(statement.hints.topics), statement.hints.moment
     later = takewhile(lambda each: each.hints.moment > moment, latest_first if topics else ())
-    return next((each for each in later if not topics.isdisjoint(each.fields["body"])), None)
+    return [each for each in later if not topics.isdisjoint(each.fields["body"])][:_FOLLOW_UPS]
 
 
 def _filling(documents: Iterable[Document], characters: int) -> list[Document]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from mindcairn.domain import wording
-from mindcairn.domain.documents import Hints
 from mindcairn.domain.notes import DEFAULT_USER, Topic
 from mindcairn.domain.ranking.budget import tokens
 from mindcairn.domain.ranking.query import Query
+from mindcairn.domain.text import is_stop_term, terms
 from mindcairn.engine.app import Call
 from mindcairn.engine.concurrency import run_parallel
 from mindcairn.engine.reader import name_keys
@@ -60,12 +60,15 @@ def context(call: Call, arguments: ContextArguments) -> ContextReply:
 
 
 def _not_misleading(results: Sequence[Found], user: User, query: Query) -> list[Found]:
-    """An assistant's reply repeats the turn that it answers, so it is left out along with that."""
-    others = {each.record.id for each in results if user.mistakes_for_own(each, query)}
-    outdated = {each.record.id for each in results if each.is_wholly_outdated}
-    unsafe = others if wording.asks_about_the_assistant(query.as_asked) else others | outdated
+    """An assistant's reply that repeats a turn is left out along with that turn."""
+    others = [each for each in results if user.mistakes_for_own(each, query)]
+    is_asked_for = wording.asks_about_the_assistant(query.as_asked)
+    unsafe = others + [each for each in results if each.is_wholly_outdated and not is_asked_for]
+    return [r for r in results if r not in others and not any(_echoes(r, each) for each in unsafe)]
 
-    def is_echo(hints: Hints) -> bool:
-        return hints.is_machine and not unsafe.isdisjoint((hints.earlier or ())[:1])
 
-    return [r for r in results if r.record.id not in others and not is_echo(r.document.hints)]
+def _echoes(reply: Found, turn: Found) -> bool:
+    hints = reply.document.hints
+    if not hints.is_machine or turn.record.id not in (hints.earlier or ())[:1]:
+        return False
+    return not all(map(is_stop_term, set(terms(reply.text)).intersection(terms(turn.text))))

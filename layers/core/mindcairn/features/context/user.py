@@ -57,13 +57,20 @@ def find_user(sources: Sequence[SpaceSearch], speaker: str | None, budget: int) 
         spoken = {guess for each in searches for guess in each.speakers if guess != name}
         name = spoken.pop() if len(spoken) == 1 else name
     parts = parallel_map(lambda each: each.read(name, budget * CHARACTERS_PER_TOKEN), searches)
-    found = (each for part in parts for each in part if not each.is_wholly_outdated)
+    found = (each for part in parts for each in part if _stands(each))
     return User(
         name,
         everyone - {fold(name)},
         sorted(found, key=lambda each: -each.document.hints.salience),
         {reason for each in searches for reason in each.degraded},
     )
+
+
+def _stands(found: Found) -> bool:
+    """A denial may have been misread, so an allergy stays beside it, labelled as outdated."""
+    is_denied = found.outdated is not None and found.outdated.reason == "replaced"
+    is_vital = found.document.hints.salience >= Salience.HEALTH
+    return not found.is_wholly_outdated or (is_denied and is_vital)
 
 
 def _search(source: SpaceSearch, names: Sequence[str]) -> StandingSearch:
