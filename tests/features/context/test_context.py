@@ -339,8 +339,10 @@ def test_a_reply_that_echoes_nothing_stays(memory):
 
 
 def test_an_assistant_does_not_echo_another_speaker(memory):
-    advice = "Since you have asthma, avoid running in cold air."
+    advice = "With your condition, avoid running in cold air."
     exchange(memory, "I have asthma.", advice, "2025-01-01", speaker="Ana")
     memory.note("I'm a teacher.", speaker="Bo")
     ana, bo = (memory.context(text="Should I go running?", speaker=each) for each in ("Ana", "Bo"))
-    assert (advice in ana["markdown"], "asthma" in bo["markdown"]) == (True, False)
+    assert (advice in ana["markdown"], advice in bo["markdown"]) == (True, False)
+    exchange(memory, "I'm vegan.", "Bo, the wifi is Falcon5.", "2025-02-01", speaker="Ana")
+    assert "Falcon5" in memory.context(text="Which wifi do I use?", speaker="Bo")["markdown"]

@@ -60,15 +60,21 @@ def context(call: Call, arguments: ContextArguments) -> ContextReply:
 
 
 def _not_misleading(results: Sequence[Found], user: User, query: Query) -> list[Found]:
-    """An assistant's reply that repeats a turn is left out along with that turn."""
-    others = [each for each in results if user.mistakes_for_own(each, query)]
-    is_asked_for = wording.asks_about_the_assistant(query.as_asked)
-    unsafe = others + [each for each in results if each.is_wholly_outdated and not is_asked_for]
-    return [r for r in results if r not in others and not any(_echoes(r, each) for each in unsafe)]
+    """Without what tells of someone else as "I" or "you", or repeats an outdated turn."""
+    others = {each.record.id for each in results if user.mistakes_for_own(each, query)}
+    outdated = {each.record.id: each.text for each in results if each.is_wholly_outdated}
+
+    def is_misleading_reply(found: Found) -> bool:
+        hints = found.document.hints
+        if not (hints.is_machine and hints.earlier):
+            return False
+        if hints.earlier[0] in others:
+            return not _share_a_word(found.text, user.name)
+        is_echo = _share_a_word(found.text, outdated.get(hints.earlier[0], ""))
+        return is_echo and not wording.asks_about_the_assistant(query.as_asked)
+
+    return [r for r in results if r.record.id not in others and not is_misleading_reply(r)]
 
 
-def _echoes(reply: Found, turn: Found) -> bool:
-    hints = reply.document.hints
-    if not hints.is_machine or turn.record.id not in (hints.earlier or ())[:1]:
-        return False
-    return not all(map(is_stop_term, set(terms(reply.text)).intersection(terms(turn.text))))
+def _share_a_word(one: str, other: str) -> bool:
+    return bool(other) and not all(map(is_stop_term, set(terms(one)).intersection(terms(other))))
