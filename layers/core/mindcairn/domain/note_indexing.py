@@ -140,7 +140,8 @@ def _passage_hints(
     """`text` is the part of the passage that its speaker says for themselves."""
     if not text:
         return of_note
-    own = [each for each in claims if each.subject == note.utterance.person and each.quote in text]
+    person = note.utterance.person
+    own = [each for each in claims if each.subject == person and each.quote in text]
     found = salience.of_passage(
         text,
         note_length=len(note.content),

@@ -85,12 +85,10 @@ def _fact_entry(reader: Reader, statement: Statement, fact: Fact) -> IndexEntry:
     """What someone said of themselves is outdated by their later words, as a fact or as a note."""
     settings, note_id = reader.space.settings, _sole_ground(fact)
     note = reader.get(Note.key_of(note_id)) if note_id else None
-    values = [
-        value
-        for claim in (_claims(settings, note) if note else ())
-        if note and is_own_statement(note, claim, statement)
-        for value in stated_values(note, claim, settings, reader.hasher)
-    ]
+    if note is None:
+        return indexing.fact_entry(statement, fact.id, None, ())
+    own = (each for each in _claims(settings, note) if is_own_statement(note, each, statement))
+    values = [value for each in own for value in stated_values(note, each, settings, reader.hasher)]
     return indexing.fact_entry(statement, fact.id, note, values)
 
 

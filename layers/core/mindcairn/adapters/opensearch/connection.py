@@ -72,9 +72,7 @@ class Connection:
     def __init__(self, url: str, region: str | None, timeout: float) -> None:
         parts = urllib3.util.parse_url(url if "://" in url else f"http://{url}")
         self.url = parts._replace(auth=None).url.rstrip("/")
-        self._login = urllib3.make_headers(basic_auth=unquote(parts.auth or "")).get(
-            "authorization"
-        )
+        self._login = urllib3.make_headers(basic_auth=unquote(parts.auth)) if parts.auth else {}
         self._region = region
         self._timeout = timeout
         self._pool = urllib3.PoolManager(maxsize=16, retries=False)
@@ -97,11 +95,10 @@ class Connection:
             signer = SigV4Auth(self._credentials.get_frozen_credentials(), "es", self._region)
             request.headers["x-amz-content-sha256"] = signer.payload(request)
             signer.add_auth(request)
-        elif self._login:
-            request.headers["authorization"] = self._login
         sent = request.prepare()
+        headers = dict(sent.headers) if self._region else {**sent.headers, **self._login}
         return self._pool.request(
-            sent.method, sent.url, request.data, headers=dict(sent.headers), timeout=timeout
+            sent.method, sent.url, request.data, headers=headers, timeout=timeout
         )
 
     def close(self) -> None:
