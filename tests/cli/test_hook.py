@@ -116,6 +116,14 @@ def test_a_mistyped_option_does_not_erase_the_prompt():
     assert hook(b"{}", "--spcae", "a").returncode == 1
 
 
+@pytest.mark.parametrize("option", ["--space", "--own-space"])
+@pytest.mark.usefixtures("home")
+def test_an_empty_space_is_refused_and_the_prompt_is_kept(cli, option):
+    done = hook(b"{}", option, "")
+    assert (done.returncode, f"{option}: it is empty" in done.stderr.decode()) == (1, True)
+    assert "it is empty" in cli("connect claude-code --install", option, "", code=2).err
+
+
 @pytest.mark.parametrize("event", ["UserPromptSubmit", "SessionEnd"])
 @pytest.mark.usefixtures("home")
 def test_a_service_that_hangs_or_is_down_blocks_nothing(event):

@@ -14,6 +14,7 @@ import typer
 
 from mindcairn.cli import terminal
 from mindcairn.cli.claude_code import Installation
+from mindcairn.cli.connection import not_empty
 from mindcairn.cli.hook import COMMAND, own_space
 from mindcairn.cli.hook import run as run_hook
 from mindcairn.cli.session import Session, connected
@@ -117,7 +118,10 @@ def connect(
     ] = False,
     project: Annotated[Path, typer.Option(help="With --install: the project's folder.")] = Path(),
     own: Annotated[
-        str | None, typer.Option("--own-space", help="With --install: where transcripts go.")
+        str | None,
+        typer.Option(
+            "--own-space", help="With --install: where transcripts go.", callback=not_empty
+        ),
     ] = None,
     shares: Annotated[
         bool, typer.Option("--share-transcripts", help="With --install: send them to the team.")

@@ -10,7 +10,7 @@ from mindcairn.client import Mindcairn, settings
 _PANEL = "Connection"
 
 
-def _not_empty(space: str | None) -> str | None:
+def not_empty(space: str | None) -> str | None:
     """As from an unset shell variable. The default space would pool users' memories."""
     if space == "":
         raise typer.BadParameter("it is empty")
@@ -33,7 +33,7 @@ Space = Annotated[
     typer.Option(
         help="Or set MINDCAIRN_SPACE; the key's own by default.",
         rich_help_panel=_PANEL,
-        callback=_not_empty,
+        callback=not_empty,
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]

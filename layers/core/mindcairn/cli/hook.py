@@ -40,13 +40,19 @@ class _Parser(argparse.ArgumentParser):
         self.exit(1, f"{self.prog}: {message}\n")  # With 2, Claude Code would erase the prompt.
 
 
+def _space(name: str) -> str:
+    if not name:  # As from an unset shell variable.
+        raise argparse.ArgumentTypeError("it is empty")
+    return name
+
+
 def _parser() -> _Parser:
     parser = _Parser(
         prog="mindcairn hook", description="Claude Code's hooks. Reads an event's JSON."
     )
     parser.add_argument("--data", type=Path, help="a folder with a connection.json")
-    parser.add_argument("--space", help="the team's space; the key's own by default")
-    parser.add_argument("--own-space", help="where your transcripts go")
+    parser.add_argument("--space", type=_space, help="the team's space; the key's own by default")
+    parser.add_argument("--own-space", type=_space, help="where your transcripts go")
     parser.add_argument("--detached", action="store_true", help=argparse.SUPPRESS)
     return parser
 
